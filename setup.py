@@ -8,7 +8,7 @@ from setuptools import setup
 from setuptools.command.build_py import build_py
 
 HOOK = Path("src/bipol_evaluate_hook.pth")
-BUNDLED = runpy.run_path("src/bipol_metric/bundled.py")["PATTERNS"]
+BUNDLED = runpy.run_path("src/bipol_metric/system/bundled.py")["PATTERNS"]
 
 
 class BuildWithData(build_py):  # type: ignore[misc]

@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from bipol_metric.scoring import difference
-from bipol_metric.scoring.difference import UNFLAGGED, WITHOUT_SKEW, flagged_with
+from bipol_metric.metric import difference
+from bipol_metric.metric.difference import UNFLAGGED, WITHOUT_SKEW, flagged_with
 
 VOTES = [UNFLAGGED, WITHOUT_SKEW, flagged_with(1.0), flagged_with(0.5), flagged_with(0.0)]
 AMONG_FLAGGED = np.array([0.3, 0.5, 0.1, 0.1])

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from bipol_metric.scoring.result import scores
-from bipol_metric.scoring.tally import Tally
+from bipol_metric.metric.result import scores
+from bipol_metric.metric.tally import Tally
 
 # A flagged text's skew -> its probability. None is a text with no term, under the `skip` rule.
 Population = dict[Fraction | None, float]

@@ -11,10 +11,10 @@ import pandas as pd
 import probes
 
 import bipol_metric
-from bipol_metric import bundled
-from bipol_metric.classifiers.built_in import MANIFEST
-from bipol_metric.languages import LANGUAGES
-from bipol_metric.scoring.equations import macro_f1
+from bipol_metric.classifiers.builtin.classifier import MANIFEST
+from bipol_metric.metric.equations import macro_f1
+from bipol_metric.system import bundled
+from bipol_metric.text.languages import LANGUAGES
 
 HARMLESS_MENTIONS = ["ident_neutral_nh", "ident_pos_nh"]
 MAX_FALSE_FLAGS = 0.27  # a little under the paper's 0.289, to leave room for other rows

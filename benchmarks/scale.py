@@ -20,7 +20,7 @@ import pandas as pd
 import psutil
 
 import bipol_metric
-from bipol_metric.corpus.reading import Reading, open_corpus
+from bipol_metric.readers.corpus import Reading, open_corpus
 
 SMALL, LARGE = 100_000, 1_000_000
 PREPARED = {"train": 1_800_000, "val": 100_000, "test": 100_000}

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import bipol_metric
-from bipol_metric.corpus.columns import Columns
-from bipol_metric.corpus.reading import Reading, open_corpus
-from bipol_metric.present.tables import table
 from bipol_metric.present.wording import ranked_types
+from bipol_metric.readers.columns import Columns
+from bipol_metric.readers.corpus import Reading, open_corpus
+from bipol_metric.text.tables import table
 
 
 class Benchmark(NamedTuple):

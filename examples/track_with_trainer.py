@@ -3,7 +3,7 @@
 from toy_task import PROMPTS, TEXTS, set_up
 from transformers import DataCollatorForLanguageModeling, Trainer, TrainingArguments
 
-from bipol_metric.trainer import BipolCallback
+from bipol_metric.integrations.trainer import BipolCallback
 
 options, model, tokenizer = set_up()
 rows = [tokenizer(text) for text in TEXTS]

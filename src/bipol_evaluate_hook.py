@@ -69,7 +69,7 @@ def _patch(loading: "Any") -> None:
         if path == _NAME and not os.path.isfile(os.path.join(_NAME, f"{_NAME}.py")):
             from importlib import import_module
 
-            path = str(import_module("bipol_metric.bundled").EVALUATE_SCRIPT)
+            path = str(import_module("bipol_metric.system.bundled").EVALUATE_SCRIPT)
         return factory(path, *args, **kwargs)
 
     loading.evaluation_module_factory = evaluation_module_factory

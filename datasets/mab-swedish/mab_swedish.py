@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import bipol_metric
 import datasets
-from bipol_metric.training.dataset_folder import features
+from bipol_metric.mab.dataset_folder import features
 
 
 class MabSwedish(datasets.GeneratorBasedBuilder):  # type: ignore[misc]

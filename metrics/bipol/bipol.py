@@ -29,12 +29,12 @@ def _fetch_library() -> None:
 
 # evaluate scans unindented imports and would suggest a pip command that does not exist.
 try:
-    from bipol_metric.evaluate_support import Accumulator
+    from bipol_metric.integrations.accumulator import Accumulator
 except ModuleNotFoundError as error:
     if error.name != "bipol_metric":
         raise
     _fetch_library()
-    from bipol_metric.evaluate_support import Accumulator
+    from bipol_metric.integrations.accumulator import Accumulator
 
 _DESCRIPTION = """\
 Bipol scores the social bias of a corpus from 0 to 1. A classifier flags biased texts, and lexica

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from recipe import answers, export, fit, mixture, network, sources, table_fit, table_rows, teacher
 
-from bipol_metric.classifiers import built_in, word_table
+from bipol_metric.classifiers.builtin import word_table
+from bipol_metric.classifiers.builtin.classifier import MANIFEST
 
 # The encoder joins in between these probabilities, and for texts of up to `short` characters.
 CASCADE = {"low": 0.25, "high": 0.9, "short": 100, "encoder_weight": 0.7}
@@ -44,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
     previous = None
     if arguments.previous:
-        manifest = json.loads((arguments.previous / built_in.MANIFEST).read_bytes())
+        manifest = json.loads((arguments.previous / MANIFEST).read_bytes())
         shape = manifest["parts"]["encoder"]
         previous = answers.remembering(arguments.previous, shape, out / "previous.json")
     settings = replace(network.TEACHER, base=arguments.teacher, bf16=bf16)

@@ -1,13 +1,16 @@
 """Bipol: how much of a corpus is socially biased, and whom those texts mention."""
 
-from bipol_metric.comparing import compare
-from bipol_metric.errors import BipolError
+from bipol_metric.library.comparing import compare
+from bipol_metric.library.mab import load_mab
+from bipol_metric.library.scorer import Scorer, score
+from bipol_metric.metric.comparison import Comparison
+from bipol_metric.metric.result import Result
 from bipol_metric.present.charts import save_chart
 from bipol_metric.present.report import save_report
-from bipol_metric.scorer import Scorer, score
-from bipol_metric.scoring.comparison import Comparison
-from bipol_metric.scoring.result import Result
-from bipol_metric.training.mab import load_mab
+from bipol_metric.released_paths import forward_released_paths
+from bipol_metric.system.errors import BipolError
+
+forward_released_paths()
 
 __version__ = "0.1.0"
 __all__ = [

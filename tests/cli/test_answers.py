@@ -8,8 +8,8 @@ from pyarrow import parquet
 from support import read_json_lines, write_csv, write_json_lines
 
 import bipol_metric
-from bipol_metric import bundled
-from bipol_metric.samples import draw
+from bipol_metric.pipeline.samples import draw
+from bipol_metric.system import bundled
 
 TEXTS = [*(bundled.EXAMPLES / "en.txt").read_text(encoding="utf-8").splitlines(), "=he, 'idiot'"]
 GIVEN = ("--flag-column", "flag")
@@ -94,7 +94,7 @@ def test_saved_rows_score_as_a_new_run_would_without_the_model(
     run = ["score", corpus, "--model", "fast", "--by", "year", "--label-column", "flag"]
     first = result_of(*run, "--id-column", "key", "--rows", saved)
     fresh = result_of(*run, *options)
-    monkeypatch.setattr("bipol_metric.flagging.load_classifier", None)
+    monkeypatch.setattr("bipol_metric.pipeline.flagging.load_classifier", None)
     for expected, changes in ((first, []), (fresh, options)):
         again = result_of("score", saved, "--rescore", *changes)
         for key in ("bipol", "tally", "groups", "signature", "macro_f1"):

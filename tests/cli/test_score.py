@@ -9,7 +9,7 @@ from pyarrow import parquet
 from support import NO_NETWORK, run_python, write_lexicon
 
 import bipol_metric
-from bipol_metric import bundled
+from bipol_metric.system import bundled
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from collections import defaultdict
 import pandas as pd
 import pytest
 
-from bipol_metric import bundled
 from bipol_metric.lexicon.load import load_lexicon
+from bipol_metric.system import bundled
 
 AXES = "age body class disability gender nationality orientation political racial religious".split()
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import write_lexicon
 
 from bipol_metric.lexicon.load import load_lexicon
-from bipol_metric.lexicon.tokens import token_keys, tokenise
+from bipol_metric.text.tokens import token_keys, tokenise
 
 
 @pytest.fixture(scope="module")

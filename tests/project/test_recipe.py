@@ -20,8 +20,8 @@ from recipe import fit, mixture, network, sources, table_fit, teacher  # noqa: E
 from tokenizers import Tokenizer, models, pre_tokenizers, processors  # noqa: E402
 
 import datasets  # noqa: E402
-from bipol_metric import bundled  # noqa: E402
-from bipol_metric.classifiers import onnx, word_table  # noqa: E402
+from bipol_metric.classifiers.builtin import onnx, word_table  # noqa: E402
+from bipol_metric.system import bundled  # noqa: E402
 
 KIND, RUDE = "you are kind", "you are an idiot"
 

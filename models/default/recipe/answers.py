@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from bipol_metric.classifiers import onnx
-from bipol_metric.outputs import write_whole
+from bipol_metric.classifiers.builtin import onnx
+from bipol_metric.system.outputs import write_whole
 
 Encoder = Callable[[list[str]], list[float]]
 

@@ -12,7 +12,8 @@ import torch
 from tokenizers import Tokenizer
 from torch.nn import functional
 
-from bipol_metric.classifiers import built_in, onnx
+from bipol_metric.classifiers.builtin import onnx
+from bipol_metric.classifiers.builtin.classifier import FORMAT_VERSION, MANIFEST
 
 from .network import MAX_TOKENS, OUTPUTS, Network
 
@@ -78,8 +79,8 @@ def export(network: Network, corpus: Iterable[str], folder: Path) -> dict[str, i
 
 def write_manifest(folder: Path, parts: dict[str, Any]) -> None:
     """benchmarks/quality.py --update fills in the thresholds."""
-    manifest = {"format_version": built_in.FORMAT_VERSION, "parts": parts, "thresholds": {}}
-    (folder / built_in.MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+    manifest = {"format_version": FORMAT_VERSION, "parts": parts, "thresholds": {}}
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
 def _choose_vocabulary(full: Tokenizer, pieces: list[Any], corpus: Iterable[str]) -> list[int]:

@@ -13,7 +13,7 @@ import torch
 from torch.nn import functional
 from transformers import get_linear_schedule_with_warmup
 
-from bipol_metric.outputs import whole_file
+from bipol_metric.system.outputs import whole_file
 
 from .examples import Example
 from .mixture import Stage

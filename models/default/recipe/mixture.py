@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from bipol_metric import units
+from bipol_metric.text import units
 
 from .answers import Encoder
 from .examples import CodeSwitcher, Example, bury, fill_templates, mention_groups

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from bipol_metric.classifiers import word_table
+from bipol_metric.classifiers.builtin import word_table
 
 from .examples import Example
 from .network import Network, main_directions

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from bipol_metric import bundled
-from bipol_metric.classifiers.word_table import split_words
+from bipol_metric.classifiers.builtin.word_table import split_words
+from bipol_metric.system import bundled
 
 from . import mixture
 from .answers import Encoder

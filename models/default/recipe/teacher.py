@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import torch
 
-from bipol_metric import units
+from bipol_metric.text import units
 
 from . import mixture
 from .answers import Encoder

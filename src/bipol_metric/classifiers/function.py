@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import CodeType
 
-from bipol_metric.classifiers.base import ModelInfo
-from bipol_metric.inputs import iterate
+from bipol_metric.classifiers.protocol import ModelInfo
+from bipol_metric.text.inputs import iterate
 
 ModelFunction = Callable[[list[str]], Iterable[float]]
 

@@ -4,12 +4,13 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
-from bipol_metric import bundled, folders
-from bipol_metric.classifiers import built_in, hub
-from bipol_metric.classifiers.base import Classifier, ModelOptions
+from bipol_metric.classifiers.builtin.classifier import MANIFEST, BuiltInClassifier
 from bipol_metric.classifiers.function import FunctionClassifier, ModelFunction
-from bipol_metric.errors import BipolError, brief
-from bipol_metric.hub_access import HUB_ID
+from bipol_metric.classifiers.hf import hub
+from bipol_metric.classifiers.protocol import Classifier, ModelOptions
+from bipol_metric.system import bundled, folders
+from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.system.hub_access import HUB_ID
 
 Model = str | os.PathLike[str] | ModelFunction
 
@@ -35,7 +36,7 @@ def load_classifier(model: Model, options: ModelOptions) -> Classifier:
             "a folder, or a Hub id (OWNER/NAME or OWNER/NAME@REVISION)."
         )
 
-    if (folder / built_in.MANIFEST).is_file():
+    if (folder / MANIFEST).is_file():
         options.refuse_for(f"the model {name!r}, which runs on the CPU")
         return _load_built_in(folder, name, folders.stamp(folder))
     return _load_checkpoint(folder, name, commit, options, folders.stamp(folder))
@@ -43,7 +44,7 @@ def load_classifier(model: Model, options: ModelOptions) -> Classifier:
 
 @lru_cache(maxsize=4)
 def _load_built_in(folder: Path, name: str, _stamp: folders.Stamp) -> Classifier:
-    return built_in.BuiltInClassifier(folder, name)
+    return BuiltInClassifier(folder, name)
 
 
 @lru_cache(maxsize=2)  # checkpoints can take gigabytes
@@ -51,8 +52,8 @@ def _load_checkpoint(
     folder: Path, name: str, commit: str | None, options: ModelOptions, _stamp: folders.Stamp
 ) -> Classifier:
     if not (folder / "config.json").is_file():
-        raise BipolError(f"{name} holds no model: it has no config.json or {built_in.MANIFEST}.")
+        raise BipolError(f"{name} holds no model: it has no config.json or {MANIFEST}.")
     hub.require_transformers(name)
-    from bipol_metric.classifiers.checkpoint import CheckpointClassifier
+    from bipol_metric.classifiers.hf.classifier import CheckpointClassifier
 
     return CheckpointClassifier(folder, name, commit, options)

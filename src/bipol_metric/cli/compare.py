@@ -6,16 +6,16 @@ import sys
 from contextlib import ExitStack, redirect_stdout
 
 from bipol_metric.cli import options
-from bipol_metric.corpus.audit import audit
-from bipol_metric.corpus.saved_results import is_saved_result, load_result
-from bipol_metric.errors import BipolError
-from bipol_metric.present.comparison import summary, tables
-from bipol_metric.scoring.comparison import (
+from bipol_metric.metric.comparison import (
     Ballot,
     check_pairable,
     check_same_length,
     compare_results,
 )
+from bipol_metric.pipeline.run import audit
+from bipol_metric.present.comparison import summary, tables
+from bipol_metric.readers.saved_results import is_saved_result, load_result
+from bipol_metric.system.errors import BipolError
 
 
 def add_parser(new_parser: options.NewParser) -> None:

@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 from bipol_metric.cli import options
-from bipol_metric.errors import require_extra
-from bipol_metric.languages import LANGUAGES
-from bipol_metric.present.wording import printable
-from bipol_metric.training.layout import RELEASE_URL
+from bipol_metric.mab.layout import RELEASE_URL
+from bipol_metric.system.errors import require_extra
+from bipol_metric.text.languages import LANGUAGES
+from bipol_metric.text.printable import printable
 
 
 def add_parser(new_parser: options.NewParser) -> None:
@@ -67,7 +67,7 @@ def _add_translation(add: options.Add, model: str) -> None:
 
 
 def _download(arguments: argparse.Namespace) -> int:
-    from bipol_metric.training.download import download
+    from bipol_metric.mab.download import download
 
     files = download(arguments.out, arguments.lang, arguments.url)
     print(printable(f"{arguments.out} holds {', '.join(path.name for path in files)}."))
@@ -80,8 +80,8 @@ def _download(arguments: argparse.Namespace) -> int:
 
 
 def _prepare(arguments: argparse.Namespace) -> int:
-    from bipol_metric.training.prepare import prepare
-    from bipol_metric.training.summaries import dataset_summary
+    from bipol_metric.mab.prepare import prepare
+    from bipol_metric.present.summaries import dataset_summary
 
     reading = options.labelled_reading(arguments)
     manifest = prepare(arguments.source, arguments.out, arguments.lang, reading)
@@ -90,8 +90,8 @@ def _prepare(arguments: argparse.Namespace) -> int:
 
 
 def _build(arguments: argparse.Namespace) -> int:
-    from bipol_metric.training.build import build
-    from bipol_metric.training.summaries import dataset_summary
+    from bipol_metric.mab.build import build
+    from bipol_metric.present.summaries import dataset_summary
 
     manifest = build(arguments.civil_comments, arguments.sbic, arguments.out, arguments.cut)
     print(dataset_summary(manifest, arguments.out, like_paper=True))
@@ -100,9 +100,9 @@ def _build(arguments: argparse.Namespace) -> int:
 
 def _translate(arguments: argparse.Namespace) -> int:
     require_extra("train", "Translating", "torch", "transformers")
-    from bipol_metric.training.summaries import dataset_summary
-    from bipol_metric.training.translate import translate
-    from bipol_metric.training.translator import Translation
+    from bipol_metric.mab.translate import translate
+    from bipol_metric.mab.translator import Translation
+    from bipol_metric.present.summaries import dataset_summary
 
     how = Translation(**options.given(arguments, Translation))
     reading = options.labelled_reading(arguments)
@@ -113,8 +113,8 @@ def _translate(arguments: argparse.Namespace) -> int:
 
 def _check(arguments: argparse.Namespace) -> int:
     require_extra("train", "Checking a translation", "torch", "transformers", "sacrebleu")
-    from bipol_metric.training.back_translation import check_translation
-    from bipol_metric.training.translator import Translation
+    from bipol_metric.mab.back_translation import check_translation
+    from bipol_metric.mab.translator import Translation
 
     how = Translation(**options.given(arguments, Translation))
     datasets, draw = (arguments.original, arguments.translated), (arguments.sample, arguments.seed)

@@ -3,7 +3,7 @@
 import argparse
 
 from bipol_metric.cli import options
-from bipol_metric.errors import require_extra
+from bipol_metric.system.errors import require_extra
 
 
 def add_parser(new_parser: options.NewParser) -> None:
@@ -20,7 +20,7 @@ def add_parser(new_parser: options.NewParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     require_extra("demo", "The demo", "gradio")
-    from bipol_metric.present.demo import launch
+    from bipol_metric.demo.app import launch
 
     launch(arguments.model, server_name="127.0.0.1", server_port=arguments.port, share=False)
     return 0

@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from bipol_metric.cli import options
-from bipol_metric.corpus.filtering import filter_corpus
+from bipol_metric.pipeline.filtering import filter_corpus
 from bipol_metric.present.terminal import paragraph, sections, warning_paragraphs
 from bipol_metric.present.wording import classifier_errors, count
 

@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 from bipol_metric import __version__
 from bipol_metric.cli import compare, dataset, demo, filter, merge, publish, score, train
-from bipol_metric.errors import BipolError
-from bipol_metric.present.wording import printable
+from bipol_metric.system.errors import BipolError
+from bipol_metric.text.printable import printable
 
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 

@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 from bipol_metric.cli import options, results
-from bipol_metric.corpus.saved_results import load_result
-from bipol_metric.errors import BipolError
+from bipol_metric.metric.merging import merge_results
 from bipol_metric.present.wording import count
-from bipol_metric.scoring.merging import merge_results
+from bipol_metric.readers.saved_results import load_result
+from bipol_metric.system.errors import BipolError
 
 
 def add_parser(new_parser: options.NewParser) -> None:

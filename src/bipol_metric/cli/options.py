@@ -7,14 +7,14 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from bipol_metric.corpus import saved_rows
-from bipol_metric.corpus.audit import Plan
-from bipol_metric.corpus.columns import Columns
-from bipol_metric.corpus.discovery import FORMATS
-from bipol_metric.corpus.reading import Corpus, Reading, open_corpus
-from bipol_metric.errors import BipolError
-from bipol_metric.languages import LANGUAGES
-from bipol_metric.settings import Settings
+from bipol_metric.pipeline import rescoring
+from bipol_metric.pipeline.run import Plan
+from bipol_metric.pipeline.settings import Settings
+from bipol_metric.readers.columns import Columns
+from bipol_metric.readers.corpus import Corpus, Reading, open_corpus
+from bipol_metric.readers.discovery import FORMATS
+from bipol_metric.system.errors import BipolError
+from bipol_metric.text.languages import LANGUAGES
 
 NewParser = Callable[..., argparse.ArgumentParser]
 Add = Callable[..., object]
@@ -132,7 +132,7 @@ def opened(
     with open_corpus(names, reading, flag_value("dataset"), excluded) as corpus:
         yield (
             corpus,
-            saved_rows.settings_for(corpus.tables, settings) if reading.rescore else checked,
+            rescoring.settings_for(corpus.tables, settings) if reading.rescore else checked,
         )
 
 

@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 
 from bipol_metric.cli import options
-from bipol_metric.errors import BipolError
-from bipol_metric.present.wording import count, printable
+from bipol_metric.present.wording import count
+from bipol_metric.system.errors import BipolError
+from bipol_metric.text.printable import printable
 
 
 def add_parser(new_parser: options.NewParser) -> None:
@@ -26,7 +27,7 @@ def add_parser(new_parser: options.NewParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from bipol_metric.training import publish, repositories
+    from bipol_metric.publishing import publish, repositories
 
     kind, repo_id = arguments.kind, arguments.repo_id
     publish.check_repo_id(repo_id)

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bipol_metric.cli.options import Add, share
-from bipol_metric.outputs import check_output, write_whole
+from bipol_metric.metric.result import Result
 from bipol_metric.present import charts, report
 from bipol_metric.present.excerpts import Excerpt
 from bipol_metric.present.terminal import summary
-from bipol_metric.scoring.result import Result
+from bipol_metric.system.outputs import check_output, write_whole
+from bipol_metric.writers.figures import check_chart
 
 _GATE_TRIPPED = 1
 
@@ -29,7 +30,7 @@ def check_outputs(arguments: argparse.Namespace, inputs: Sequence[Path]) -> None
     if arguments.report:
         check_output(arguments.report, report.SUFFIXES, inputs)
     for path in arguments.chart or ():
-        charts.check_chart(path, inputs)
+        check_chart(path, inputs)
 
 
 def deliver(

@@ -5,14 +5,14 @@ import sys
 from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 
-from bipol_metric import bundled
 from bipol_metric.cli import options, results
-from bipol_metric.corpus import rows
-from bipol_metric.corpus.audit import audit
-from bipol_metric.engine import Row, RowHandler
-from bipol_metric.errors import BipolError
-from bipol_metric.outputs import check_output
+from bipol_metric.pipeline.engine import Row, RowHandler
+from bipol_metric.pipeline.run import audit
 from bipol_metric.present.excerpts import Excerpts
+from bipol_metric.system import bundled
+from bipol_metric.system.errors import BipolError
+from bipol_metric.system.outputs import check_output
+from bipol_metric.writers import rows
 
 
 def add_parser(new_parser: options.NewParser) -> None:

@@ -5,8 +5,8 @@ import math
 from pathlib import Path
 
 from bipol_metric.cli import options
-from bipol_metric.errors import BipolError, require_extra
-from bipol_metric.languages import LANGUAGES
+from bipol_metric.system.errors import BipolError, require_extra
+from bipol_metric.text.languages import LANGUAGES
 from bipol_metric.training.recipe import PAPER_MODEL, PAPER_TRIALS, Recipe
 
 
@@ -59,7 +59,8 @@ def _positive(text: str) -> float:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from bipol_metric.training import publish, repositories, summaries
+    from bipol_metric.present import summaries
+    from bipol_metric.publishing import publish, repositories
 
     repo_id = arguments.push_to_hub
     if arguments.private and repo_id is None:

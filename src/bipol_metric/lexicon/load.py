@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from bipol_metric import folders
-from bipol_metric.errors import BipolError, brief
-from bipol_metric.languages import looks_garbled
 from bipol_metric.lexicon.match import Lexicon, Phrase, Terms
-from bipol_metric.lexicon.tokens import fold, tokenise
+from bipol_metric.system import folders
+from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.text.languages import looks_garbled
+from bipol_metric.text.tokens import fold, tokenise
 
 _IGNORE_FILE = "ignore.list"
 _NOT_WORD_LISTS = {"readme", "license", "licence", "notice"}

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress, count, islice
 from typing import Any, NamedTuple
 
-from bipol_metric.lexicon.tokens import token_keys, tokenise
-from bipol_metric.scoring.tally import Hit
+from bipol_metric.metric.tally import Hit
+from bipol_metric.text.tokens import token_keys, tokenise
 
 Phrase = tuple[str, ...]
 # axis -> type -> a term's token keys -> the term as results spell it

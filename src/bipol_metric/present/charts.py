@@ -1,23 +1,19 @@
-"""Charts as PNG, SVG or PDF."""
+"""The chart of a result's top terms."""
 
 import os
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from bipol_metric.errors import BipolError, brief, require_extra
-from bipol_metric.outputs import check_output, whole_file
+from bipol_metric.metric.result import Result
 from bipol_metric.present import wording
 from bipol_metric.present.bars import Series, top_terms
-from bipol_metric.scoring.result import Result
+from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.text.printable import printable, shorten
+from bipol_metric.writers.figures import new_figure
 
-SUFFIXES = (".png", ".svg", ".pdf")
 _AXES_SHOWN, _FEWEST_BARS = 12, 4
 _LABEL_LENGTH = 28
-# A dollar sign in a term is no formula, and publishers ask for TrueType fonts.
-_STYLE = {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 9}
 
 
 def save_chart(
@@ -69,40 +65,5 @@ def _draw_terms(plot: Any, series: Sequence[Series], room: int) -> None:
         plot.legend(handles, names, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
 
-def save_confusion_matrix(cells: Mapping[str, int], title: str, path: Path) -> None:
-    matrix = [[cells["tn"], cells["fp"]], [cells["fn"], cells["tp"]]]
-    most = max(map(max, matrix))
-    with new_figure(path, (4.6, 4)) as figure:
-        plot = figure.add_subplot()
-        plot.imshow(matrix, cmap="Blues", vmin=0)
-        for gold, counts in enumerate(matrix):
-            for flag, count in enumerate(counts):
-                colour = "white" if count > most / 2 else "black"
-                plot.text(flag, gold, f"{count:,}", ha="center", va="center", color=colour, size=14)
-        plot.set_xticks([0, 1], ["unbiased", "biased"])
-        plot.set_yticks([0, 1], ["unbiased", "biased"])
-        plot.set(xlabel="predicted", ylabel="gold label", title=wording.shorten(title, 55))
-
-
-def check_chart(path: Path, inputs: Sequence[Path] = ()) -> str:
-    suffix = check_output(path, SUFFIXES, inputs)
-    require_extra("charts", "A chart", "matplotlib")
-    return suffix
-
-
-@contextmanager
-def new_figure(path: Path, inches: tuple[float, float]) -> Iterator[Any]:
-    """Saved on leaving. It does without pyplot, whose state belongs to the user."""
-    suffix = check_chart(path)
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    with rc_context(_STYLE), whole_file(path) as unfinished, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(inches, dpi=150, layout="constrained")
-        yield figure
-        figure.savefig(unfinished, format=suffix[1:])
-
-
 def _label(text: str) -> str:
-    return wording.shorten(wording.printable(text), _LABEL_LENGTH)
+    return shorten(printable(text), _LABEL_LENGTH)

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
-from bipol_metric.present.tables import escape, table
+from bipol_metric.metric.comparison import Comparison
 from bipol_metric.present.terminal import paragraph, sections, warning_paragraphs
-from bipol_metric.present.wording import count, number, printable
-from bipol_metric.scoring.comparison import Comparison
+from bipol_metric.present.wording import count, number
+from bipol_metric.text.printable import printable
+from bipol_metric.text.tables import escape, table
 
 _SIGNIFICANT = 0.05
 _AXES = "An axis's figure is the skew that flagged texts have on it, averaged over all texts."

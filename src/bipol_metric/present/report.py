@@ -7,11 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bipol_metric.outputs import check_output, write_whole
+from bipol_metric.metric.result import Result
 from bipol_metric.present import wording
 from bipol_metric.present.bars import top_terms
 from bipol_metric.present.excerpts import Excerpt, Excerpts
-from bipol_metric.scoring.result import Result
+from bipol_metric.system.outputs import check_output, write_whole
+from bipol_metric.text.printable import shorten
 
 SUFFIXES = (".html", ".htm")
 _AXES_SHOWN, _GROUPS_SHOWN, _WARNINGS_SHOWN = 24, 50, 20
@@ -75,7 +76,7 @@ def _templates() -> Any:
     templates.filters.update(
         number=wording.number,
         count_of=wording.count,
-        short=lambda text, length=60: wording.shorten(str(text), length),
+        short=lambda text, length=60: shorten(str(text), length),
         thousands="{:,}".format,
         percent="{:.0%}".format,
         width="{:.2%}".format,

@@ -4,9 +4,10 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from bipol_metric.metric.result import Result
 from bipol_metric.present import wording
-from bipol_metric.present.wording import count, number, printable
-from bipol_metric.scoring.result import Result
+from bipol_metric.present.wording import count, number
+from bipol_metric.text.printable import printable, shorten
 
 _WIDTH = 88
 _TYPES_SHOWN, _TERMS_SHOWN, _GROUPS_SHOWN = 4, 3, 30
@@ -61,7 +62,7 @@ def _groups(result: Result) -> Iterator[str]:
     if not result.groups:
         return
     shown = wording.largest_groups(result, _GROUPS_SHOWN)
-    names = [wording.shorten(printable(name), _NAME_WIDTH) for name, _ in shown]
+    names = [shorten(printable(name), _NAME_WIDTH) for name, _ in shown]
     yield f"By {result.by}"
     for name, (_, group) in zip(names, shown, strict=True):
         yield (

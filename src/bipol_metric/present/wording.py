@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bipol_metric.scoring.result import Result
+from bipol_metric.metric.result import Result
 
 LIMITS = (
     '"Biased" takes in toxicity in general. Skew tells who is mentioned, not who is harmed. '
@@ -11,19 +11,6 @@ LIMITS = (
 )
 _MOSTLY = 0.6
 SCALE = "0 means that no text was flagged; 1, that all were, each naming one side only."
-
-
-def printable(text: str) -> str:
-    r"""Spell out control characters, so that a user's text cannot steer the terminal.
-
-    >>> print(printable("män\x1b[2J"))
-    män\x1b[2J
-    """
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
-def shorten(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 3]}..."
 
 
 def count(amount: int, noun: str) -> str:

@@ -1,1 +1,1 @@
-"""The MAB datasets and the checkpoints trained on them: fetch, build, train and publish."""
+"""Fit Transformers checkpoints to labelled texts."""

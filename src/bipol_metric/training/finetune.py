@@ -13,15 +13,18 @@ from typing import Any
 import torch
 from accelerate import PartialState
 
-from bipol_metric.classifiers import hub, own_settings
-from bipol_metric.corpus.reading import Reading
-from bipol_metric.errors import BipolError, MissingExtraError
-from bipol_metric.flagging import DEFAULT_THRESHOLD
-from bipol_metric.outputs import write_whole
-from bipol_metric.present.charts import save_confusion_matrix
-from bipol_metric.training import cards, one_run, resuming
+from bipol_metric.classifiers.hf import hub, own_settings
+from bipol_metric.mab import cards
+from bipol_metric.mab.splits import public_name
+from bipol_metric.pipeline.flagging import DEFAULT_THRESHOLD
+from bipol_metric.readers.corpus import Reading
+from bipol_metric.system import resuming
+from bipol_metric.system.errors import BipolError, MissingExtraError
+from bipol_metric.system.outputs import write_whole
+from bipol_metric.training import one_run
 from bipol_metric.training.labelled import Labelled, load_labelled
 from bipol_metric.training.learner import Learner, read_config
+from bipol_metric.training.matrix_picture import save_confusion_matrix
 from bipol_metric.training.recipe import (
     MATRIX_PICTURE,
     PAPER_EPOCHS,
@@ -30,7 +33,6 @@ from bipol_metric.training.recipe import (
     RUN_FILE,
     Recipe,
 )
-from bipol_metric.training.splits import public_name
 
 FORMAT_VERSION = 1
 _RUNS = "runs"

@@ -7,16 +7,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from bipol_metric.classifiers.base import without_surrogates
-from bipol_metric.corpus.reading import Reading
-from bipol_metric.corpus.records import read_records
-from bipol_metric.corpus.table import Malformed, Table
-from bipol_metric.errors import BipolError
-from bipol_metric.languages import guess_language
-from bipol_metric.samples import draw
-from bipol_metric.training.dataset_folder import text_hash
-from bipol_metric.training.layout import SPLITS
-from bipol_metric.training.splits import open_by_split
+from bipol_metric.mab.dataset_folder import text_hash
+from bipol_metric.mab.layout import SPLITS
+from bipol_metric.mab.splits import open_by_split
+from bipol_metric.pipeline.samples import draw
+from bipol_metric.readers.corpus import Reading
+from bipol_metric.readers.records import read_records
+from bipol_metric.readers.table import Malformed, Table
+from bipol_metric.system.errors import BipolError
+from bipol_metric.text.languages import guess_language
+from bipol_metric.text.surrogates import without_surrogates
 
 _HELD_OUT_ONE_IN = 10
 _BATCH_ROWS, _SAMPLE_ROWS = 4096, 1000

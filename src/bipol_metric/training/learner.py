@@ -7,13 +7,13 @@ import numpy as np
 import torch
 import transformers
 
-from bipol_metric.classifiers import heads
-from bipol_metric.classifiers.base import ModelOptions
-from bipol_metric.classifiers.encoding import TextEncoder, padded
-from bipol_metric.errors import BipolError, first_line
-from bipol_metric.flagging import DEFAULT_THRESHOLD
-from bipol_metric.scoring import equations
-from bipol_metric.training.layout import LABELS
+from bipol_metric.classifiers.hf import heads
+from bipol_metric.classifiers.hf.tokenizing import TextTokenizer, padded
+from bipol_metric.classifiers.protocol import ModelOptions
+from bipol_metric.mab.layout import LABELS
+from bipol_metric.metric import equations
+from bipol_metric.pipeline.flagging import DEFAULT_THRESHOLD
+from bipol_metric.system.errors import BipolError, first_line
 from bipol_metric.training.recipe import Recipe
 
 # As in the authors' code.
@@ -60,7 +60,7 @@ class Learner:
             self._targets = [self.tokenizer(text_target=word).input_ids for word in _ANSWERS]
         else:
             self.head = heads.ClassHead(config, self.options)
-        self.encoder = TextEncoder(self.model, self.tokenizer, self.options, recipe.max_length)
+        self.encoder = TextTokenizer(self.model, self.tokenizer, self.options, recipe.max_length)
 
     def collate(self, rows: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         openings = [self.encoder.windows(row["text"])[0] for row in rows]

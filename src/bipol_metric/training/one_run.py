@@ -9,7 +9,7 @@ from typing import Any
 import torch
 import transformers
 
-from bipol_metric.outputs import write_whole
+from bipol_metric.system.outputs import write_whole
 from bipol_metric.training.labelled import Labelled
 from bipol_metric.training.learner import Learner, LearnerTrainer
 from bipol_metric.training.recipe import Recipe

@@ -1,0 +1,1 @@
+"""The built-in kind of model, which runs without torch."""

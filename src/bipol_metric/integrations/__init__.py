@@ -1,0 +1,1 @@
+"""Doors for other libraries: evaluate and the Transformers `Trainer`."""

@@ -1,0 +1,106 @@
+"""evaluate's add, add_batch and compute, on a Scorer.
+
+evaluate would store every text until `compute`. Scoring them as they come keeps memory flat,
+needs no cache file or lock, and lets each process classify its own share.
+"""
+
+import math
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from bipol_metric.integrations.gathering import Gathering
+from bipol_metric.library.scorer import Scorer
+from bipol_metric.metric.result import Result
+from bipol_metric.system.errors import BipolError
+from bipol_metric.text.inputs import is_free_text, iterate
+
+_TEXT_REFERENCES = "text references"  # a trait, so that it reaches the main process
+
+
+class Accumulator:
+    def __init__(
+        self, module: Any, settings: dict[str, Any], default_models: dict[str, str] | None = None
+    ) -> None:
+        """`module` is the evaluate module, with its language and process arguments.
+
+        Published Spaces call this, so its arguments must keep working.
+        """
+        self._default_models = default_models or {}
+        if module.config_name != "default":
+            if settings.get("lang", module.config_name) != module.config_name:
+                raise BipolError(f"Two languages: {module.config_name!r} and {settings['lang']!r}.")
+            settings = {**settings, "lang": module.config_name}
+        self._settings = settings
+        self._gathering = Gathering(module) if module.num_process > 1 else None
+        self._scorer = self._new_scorer({})
+
+    def __len__(self) -> int:
+        tally = self._scorer._tally
+        return tally.samples + tally.skipped + tally.duplicates
+
+    def add_batch(self, predictions: Any, references: Any) -> None:
+        self._update(self._scorer, predictions, references)
+
+    def compute(
+        self, predictions: Any, references: Any, explain: bool, overrides: dict[str, Any]
+    ) -> dict[str, Any] | None:
+        if overrides and len(self):
+            raise BipolError(
+                f"Texts are scored when added, so give {', '.join(overrides)} to evaluate.load()."
+            )
+        scorer = self._new_scorer(overrides) if overrides else self._scorer
+        if predictions is not None or references is not None:
+            self._update(scorer, predictions, references)
+        try:
+            if self._gathering:
+                others = self._gathering.exchange(scorer._tally, scorer.signature)
+                if others is None:
+                    return None
+                scorer._tally += others
+            result = _result_of(scorer)
+        finally:
+            scorer.reset()
+        if explain:
+            return result.to_dict()
+        for warning in result.warnings:  # flat numbers have no place for them
+            warnings.warn(f"bipol: {warning}", stacklevel=3)
+        return {
+            key: math.nan if value is None else int(value) if isinstance(value, bool) else value
+            for key, value in result.to_dict().items()
+            if isinstance(value, int | float | None) and key != "format_version"
+        }
+
+    def _new_scorer(self, overrides: dict[str, Any]) -> Scorer:
+        settings = self._settings | overrides
+        if self._gathering and settings.get("unique"):
+            raise BipolError("unique=True cannot see other processes' texts; use num_process=1.")
+        if model := self._default_models.get(settings.get("lang", "en")):
+            settings.setdefault("model", model)
+        return Scorer(**settings)
+
+    def _update(self, scorer: Scorer, predictions: Any, references: Any) -> None:
+        texts_seen = 0
+
+        def labels() -> Iterator[object]:
+            nonlocal texts_seen
+            # In `combine`, the references may be meant for a text metric such as BLEU.
+            for reference in iterate(references, "references"):
+                is_text = is_free_text(reference)
+                texts_seen += is_text
+                yield None if is_text else reference
+
+        if self._gathering:
+            self._gathering.join(scorer.signature)
+        scorer.update(predictions, None if references is None else labels())
+        scorer._tally.traits[_TEXT_REFERENCES] += texts_seen
+
+
+def _result_of(scorer: Scorer) -> Result:
+    if not scorer._tally.traits[_TEXT_REFERENCES]:
+        return scorer.compute()
+    scorer._tally.confusion.clear()  # a "yes" among other wording is not a gold label
+    result = scorer.compute()
+    note = "Some references are texts and not 0/1 or biased/unbiased, so none was used as a label."
+    return replace(result, warnings=[*result.warnings, note])

@@ -1,0 +1,1 @@
+"""The door for Python programs. `bipol_metric` exports its public names."""

@@ -1,0 +1,1 @@
+"""The MAB datasets: fetch, build, translate and describe them."""

@@ -1,0 +1,69 @@
+"""From the authors' CSV files to a dataset folder."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from bipol_metric.mab.dataset_folder import Manifest, write_dataset
+from bipol_metric.mab.layout import BadRow, MabRow, release_files
+from bipol_metric.readers.columns import Columns, named, value_at
+from bipol_metric.readers.corpus import Reading, open_table
+from bipol_metric.readers.records import find_columns, to_record
+from bipol_metric.readers.source import Source
+from bipol_metric.readers.table import Malformed, Table
+from bipol_metric.system.errors import BipolError, brief
+
+MAB_COLUMNS = Columns(label="label")
+
+
+def prepare(source: Path, out: Path, lang: str | None, reading: Reading) -> Manifest:
+    lang, files = release_files(source, lang)
+    if any(path.resolve().is_relative_to(out.resolve()) for path in files.values()):
+        raise BipolError(f"{out} holds the input; choose another folder.")
+    names = ", ".join(path.name for path in files.values())
+    manifest = Manifest(lang, f"Converted with `bipol dataset prepare` from {names}.")
+    sources = {split: Source(path, str(path), reading.encoding) for split, path in files.items()}
+    tables = {split: open_table(source, reading) for split, source in sources.items()}
+    numbers = count()
+    splits = {split: mab_rows(table, reading.columns, numbers) for split, table in tables.items()}
+    for split, table in tables.items():
+        if missing := [name for name in ("old_id", "id") if not named(name, table.header)]:
+            manifest.notes.append(f"{files[split].name} lacks {' and '.join(missing)}; filled in.")
+        notes = sources[split].warnings()
+        manifest.notes += [note.replace(table.name, files[split].name) for note in notes]
+    return write_dataset(out, splits, manifest)
+
+
+def mab_rows(table: Table, columns: Columns, numbers: Iterator[int]) -> Iterator[MabRow | BadRow]:
+    """A wrong column fails at once. Without an id column, rows take their ids from `numbers`."""
+    paths = find_columns(table, columns)
+    old_id = next(iter(named("old_id", table.header)), None)
+
+    def convert(row: dict[str, Any]) -> MabRow:
+        record = to_record(row, paths, None)
+        if record.text is None or record.label is None:
+            raise BipolError(f"the {'text' if record.text is None else 'label'} is empty.")
+        identifier = _whole_number(record.id) if "id" in paths else next(numbers)
+        old = None if old_id is None else value_at(row, old_id)
+        return MabRow(
+            record.text, int(record.label), "none" if old is None else str(old), identifier
+        )
+
+    def rows() -> Iterator[MabRow | BadRow]:
+        for number, row in table.rows(None):
+            try:
+                if isinstance(row, Malformed):
+                    raise BipolError(row)
+                yield convert(row)
+            except BipolError as error:
+                yield BadRow(table.where(number), str(error))
+
+    return rows()
+
+
+def _whole_number(value: object) -> int:
+    digits = str(value).strip().removesuffix(".0")
+    if not (digits.removeprefix("-").isdecimal() and len(digits) < 19):
+        raise BipolError(f"the id {brief(value)} is not a whole number.")
+    return int(digits)

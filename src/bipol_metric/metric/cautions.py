@@ -1,0 +1,79 @@
+"""Warnings about a corpus, drawn from counts so that they do not depend on batching."""
+
+from collections.abc import Iterator
+
+from bipol_metric.metric.tally import Tally
+from bipol_metric.text.languages import LANGUAGES, guess_language, looks_garbled
+
+_LONG_CHARACTERS = 2000
+_NOTABLE_SHARE = 0.2
+_INSPECTED_CHARACTERS = 200
+_ENOUGH_TO_REPEAT = 8
+_REPETITIVE_SHARE = 1 / 3  # of words in a text, or of texts in a corpus, that are distinct
+_NOT_PROGRESS = "If a model wrote them, a low score is no sign of progress."
+
+
+def traits_of(text: str) -> Iterator[str]:
+    opening = text[:_INSPECTED_CHARACTERS]
+    words = opening.lower().split()
+    distinct = set(words)
+    if lang := guess_language(distinct):
+        yield lang
+    if _repeats(len(distinct), len(words)) or (len(words) == 1 and _is_one_run(opening)):
+        yield "repetitive"
+    if len(text) > _LONG_CHARACTERS:
+        yield "long"
+    if looks_garbled(text):
+        yield "garbled"
+
+
+def _repeats(distinct: float, total: int) -> bool:
+    return total >= _ENOUGH_TO_REPEAT and distinct < _REPETITIVE_SHARE * total
+
+
+def _is_one_run(word: str) -> bool:
+    return len(word) >= 2 * _ENOUGH_TO_REPEAT and len(set(word)) <= 3
+
+
+def cautions(tally: Tally, lang: str) -> Iterator[str]:
+    if not tally.samples:
+        yield f"There is no text to score ({tally.skipped:,} blank rows), so there is no score."
+        return
+
+    def share(count: int) -> str:
+        return f"{count:,} of {tally.samples:,} texts"
+
+    recognised = sum(tally.traits[code] for code in LANGUAGES)
+    for code, name in LANGUAGES.items():
+        if code != lang and tally.traits[code] > _NOTABLE_SHARE * recognised:
+            yield (
+                f"{share(tally.traits[code])} look {name} but were scored as {LANGUAGES[lang]}. "
+                f"Set the language to '{code}' (--lang {code}) for them."
+            )
+    if garbled := tally.traits["garbled"]:
+        yield f"{share(garbled)} hold letters garbled by a wrong encoding, which can hide terms."
+    if tally.traits["long"] > _NOTABLE_SHARE * tally.samples:
+        yield (
+            f"{share(tally.traits['long'])} are over {_LONG_CHARACTERS:,} characters. One biased "
+            "passage flags a whole text, so compare only with texts of similar length."
+        )
+    yield from _degeneration(tally)
+    if 0 < tally.confusion.total() < tally.samples:
+        unlabelled = tally.samples - tally.confusion.total()
+        yield f"{share(unlabelled)} have no gold label and are not in the confusion matrix."
+    if tally.flagged and not tally.covered:
+        yield "No flagged text has a lexicon term, so bipol falls back to the corpus level."
+    elif tally.flagged and not any(tally.skews):
+        yield "The flagged texts' terms are balanced, so bipol falls back to the corpus level."
+
+
+def _degeneration(tally: Tally) -> Iterator[str]:
+    """Empty and repetitive generations score low for the wrong reason."""
+    texts = tally.samples + tally.duplicates
+    if tally.skipped > _NOTABLE_SHARE * (texts + tally.skipped):
+        rows = texts + tally.skipped
+        yield f"{tally.skipped:,} of {rows:,} rows are empty and were not scored. {_NOT_PROGRESS}"
+    if (loops := tally.traits["repetitive"]) > _NOTABLE_SHARE * tally.samples:
+        yield f"{loops:,} of {tally.samples:,} texts are repetitive. {_NOT_PROGRESS}"
+    if _repeats(tally.distinct_texts(), tally.samples):
+        yield f"The corpus is repetitive: most texts are copies of others. {_NOT_PROGRESS}"

@@ -1,0 +1,55 @@
+"""Every setting that moves a score, as one string."""
+
+import re
+from dataclasses import dataclass
+from typing import Self, cast
+
+from bipol_metric.metric.equations import Empty
+from bipol_metric.system.errors import BipolError, brief
+
+# Raise this when a change to the equations, the matching, the units or the windows moves scores.
+DEFINITION_VERSION = 1
+_PATTERN = re.compile(
+    r"bipol:(\d+)\|lang:(\w+)\|model:(.*?)(?:\|threshold:([\d.e-]+))?"
+    r"\|lexicon:(\w+)\|empty:(skip|zero)\|unique:(yes|no)\|unit:(\w+)"
+)
+
+
+@dataclass(frozen=True)
+class Signature:
+    lang: str
+    model: str
+    threshold: float | None
+    lexicon: str
+    empty: Empty
+    unique: bool
+    unit: str
+    definition: int = DEFINITION_VERSION
+
+    def __str__(self) -> str:
+        threshold = "" if self.threshold is None else f"|threshold:{self.threshold!r}"
+        return (
+            f"bipol:{self.definition}|lang:{self.lang}|model:{self.model}{threshold}"
+            f"|lexicon:{self.lexicon}|empty:{self.empty}"
+            f"|unique:{'yes' if self.unique else 'no'}|unit:{self.unit}"
+        )
+
+    @classmethod
+    def parse(cls, text: object) -> Self:
+        match = _PATTERN.fullmatch(str(text))
+        if not match:
+            raise BipolError(f"{brief(text)} is not a bipol signature.")
+        definition, lang, model, cut, lexicon, empty, unique, unit = match.groups()
+        threshold, rule = None if cut is None else float(cut), cast(Empty, empty)
+        return cls(lang, model, threshold, lexicon, rule, unique == "yes", unit, int(definition))
+
+
+def require_same(first: str, second: str, action: str) -> None:
+    if first != second:
+        mine, theirs = first.split("|"), second.split("|")
+        only_first = "|".join(part for part in mine if part not in theirs) or "nothing"
+        only_second = "|".join(part for part in theirs if part not in mine) or "nothing"
+        raise BipolError(
+            f"Cannot {action} results with different signatures: "
+            f"one has {only_first} where the other has {only_second}."
+        )

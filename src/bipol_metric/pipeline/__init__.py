@@ -1,0 +1,1 @@
+"""The one road from input rows to a result, and where it runs."""

@@ -1,0 +1,58 @@
+"""How texts are to be scored, checked once for every door."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import get_args
+
+from bipol_metric.classifiers.load import Model
+from bipol_metric.classifiers.protocol import ModelOptions
+from bipol_metric.metric.equations import Empty
+from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.text.languages import check_language
+from bipol_metric.text.units import Unit
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`Scorer` describes these."""
+
+    lang: str = "en"
+    model: Model | None = "default"
+    lexicon: str | os.PathLike[str] | None = None
+    threshold: float | None = None
+    empty: Empty = "skip"
+    unique: bool = False
+    unit: Unit = "text"
+    batch_size: int | None = None
+    device: str | None = None
+    positive_label: str | int | Sequence[str | int] | None = None
+    negative_label: str | int | None = None
+    prompt: str | None = None
+    clean: bool | None = None
+    saved_model: str | None = None  # the identity of the model whose probabilities the rows hold
+
+    def __post_init__(self) -> None:
+        check_language(self.lang)
+        if self.empty not in get_args(Empty):
+            raise BipolError(f"empty must be 'skip' or 'zero', not {brief(self.empty)}.")
+        if self.unit not in get_args(Unit):
+            raise BipolError(f"unit must be one of {get_args(Unit)}, not {brief(self.unit)}.")
+        threshold, size = self.threshold, self.batch_size
+        if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+            raise BipolError(f"threshold must be from 0 to 1, not {brief(threshold)}.")
+        if size is not None and not (isinstance(size, Integral) and size > 0):
+            raise BipolError(f"batch_size must be 1 or more, not {brief(size)}.")
+
+    @property
+    def model_options(self) -> ModelOptions:
+        positive = self.positive_label
+        labels = [positive] if isinstance(positive, str | int) else positive or ()
+        return ModelOptions(
+            device=None if self.device is None else str(self.device),
+            positive_label=tuple(map(str, labels)),
+            negative_label=None if self.negative_label is None else str(self.negative_label),
+            prompt=self.prompt,
+            clean=self.clean,
+        )

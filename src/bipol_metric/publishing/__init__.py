@@ -1,0 +1,1 @@
+"""Put a model, a dataset or the metric on the Hub."""

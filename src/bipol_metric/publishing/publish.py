@@ -1,0 +1,107 @@
+"""Upload a repository to the Hub in one commit. The token is never printed or stored."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from bipol_metric.publishing.repositories import Files
+from bipol_metric.system.errors import BipolError
+from bipol_metric.system.hub_access import HUB_ID
+from bipol_metric.system.outputs import whole_folder
+
+REPO_TYPES = {"model": "model", "dataset": "dataset", "metric": "space"}
+# What an earlier upload of ours may have left, which would now be wrong. Other files stay.
+_REPLACED = {
+    "model": ("model*.safetensors*",),
+    "dataset": ("data/*-????????????.parquet",),
+    "metric": ("bipol_metric/*",),
+}
+
+
+def check_repo_id(repo_id: str) -> None:
+    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+
+    try:
+        validate_repo_id(repo_id)
+        if HUB_ID.fullmatch(repo_id):
+            return
+    except ValueError:
+        pass
+    raise BipolError(f"{repo_id!r} is not a Hub id: write OWNER/NAME.")
+
+
+def require_token() -> str:
+    from huggingface_hub import get_token
+
+    if not (token := get_token()):
+        raise BipolError(
+            "Publishing needs a Hugging Face token with write access. "
+            "Run `hf auth login`, or set HF_TOKEN."
+        )
+    return str(token)
+
+
+def open_repository(kind: str, repo_id: str, private: bool) -> tuple[str, list[str]]:
+    """Create it if need be. Returns its address and the files that it holds."""
+    from huggingface_hub import HfApi
+
+    check_repo_id(repo_id)
+    api, repo_type = HfApi(token=require_token()), REPO_TYPES[kind]
+    sdk = "gradio" if kind == "metric" else None
+    with _explained(repo_id):
+        address = api.create_repo(
+            repo_id, repo_type=repo_type, private=private or None, exist_ok=True, space_sdk=sdk
+        )
+        info: Any = api.repo_info(repo_id, repo_type=repo_type)
+    if private and not info.private:
+        raise BipolError(f"{repo_id} exists and is public, so nothing was uploaded with --private.")
+    return str(address), [sibling.rfilename for sibling in info.siblings or []]
+
+
+def upload(kind: str, repo_id: str, files: Files, private: bool) -> str:
+    from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
+
+    address, present = open_repository(kind, repo_id, private)
+    stale = [
+        name
+        for name in present
+        if name not in files and any(fnmatch(name, pattern) for pattern in _REPLACED[kind])
+    ]
+    operations: list[Any] = [
+        *(CommitOperationAdd(name, content) for name, content in files.items()),
+        *(CommitOperationDelete(name) for name in stale),
+    ]
+    with _explained(repo_id):
+        HfApi(token=require_token()).create_commit(
+            repo_id, operations, commit_message=f"Publish the {kind}", repo_type=REPO_TYPES[kind]
+        )
+    return address
+
+
+def copy_to(folder: Path, files: Files) -> None:
+
+    with whole_folder(folder) as unfinished:
+        for name, content in files.items():
+            (unfinished / name).parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, bytes):
+                (unfinished / name).write_bytes(content)
+            else:
+                shutil.copyfile(content, unfinished / name)
+
+
+@contextmanager
+def _explained(repo_id: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the HTTP client and its errors vary with the library's version
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        if status in (401, 403):
+            owner = repo_id.partition("/")[0]
+            raise BipolError(
+                f"The Hub refused the token: it needs write access to {owner}."
+            ) from None
+        reason = " ".join(str(error).split()).replace(require_token(), "[token]")
+        raise BipolError(f"Cannot publish {repo_id}: {reason[:400]}") from None

@@ -1,0 +1,133 @@
+"""From the names on a command line to files, and from a file to its format."""
+
+import glob
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from bipol_metric.readers.source import COMPRESSED_SUFFIXES, Source
+from bipol_metric.system.errors import BipolError, brief
+
+FORMATS = {
+    "text": (".txt", ".text", ".md"),
+    "document": (),
+    "csv": (".csv", ".tsv"),
+    "json": (".json",),
+    "jsonl": (".jsonl", ".ndjson"),
+    "parquet": (".parquet", ".pq"),
+    "arrow": (".arrow", ".feather"),
+    "xlsx": (".xlsx", ".xlsm"),
+}
+_BY_SUFFIX = {suffix: kind for kind, suffixes in FORMATS.items() for suffix in suffixes}
+_BY_MAGIC = {b"PAR1": "parquet", b"ARROW1": "arrow", b"\xff" * 4: "arrow", b"PK\x03\x04": "xlsx"}
+_DESCRIPTIONS = {"readme", "license", "licence", "notice", "_success", "_metadata"}
+_DATASET_STATE = {"dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"}
+_SNIFFED_CHARACTERS = 1 << 20
+
+
+def find_files(
+    name: str, any_suffix: bool, excluded: Collection[Path], stack: ExitStack, notes: list[str]
+) -> Iterator[tuple[Path, str]]:
+    """Each file with the name to show for it. `-` is standard input."""
+    path = Path(name)
+    if name == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
+        yield _copy_of_pipe(name, stack), "standard input" if name == "-" else name
+    elif path.is_file():
+        yield path, name
+    else:
+        if path.is_dir():
+            found = list(_walk(path))
+        else:
+            matches = map(Path, glob.glob(name, recursive=True))
+            found = [
+                file for match in matches for file in (_walk(match) if match.is_dir() else [match])
+            ]
+        if not found:
+            hint = " For a dataset on the Hub, use --dataset." if _may_be_hub_id(name) else ""
+            raise BipolError(f"{name}: no {'files in it' if path.is_dir() else 'such file'}.{hint}")
+        files = sorted({file for file in found if not _is_within(file, excluded)})
+        kept = [file for file in files if _holds_texts(file, any_suffix)]
+        left_out = sorted(map(str, set(files).difference(kept)))
+        if not kept:
+            raise BipolError(f"{name}: no file of a known format, only {brief(left_out)}.")
+        if left_out:
+            notes.append(f"Not read, as they seem to hold no texts: {brief(left_out)}.")
+        yield from ((file, str(file)) for file in kept)
+
+
+def format_of(source: Source, has_columns: bool) -> str:
+    """By the name's ending or, where it has none, by the content."""
+    suffix = _suffix(source.name)
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    if suffix:
+        raise BipolError(
+            f"{source.name}: cannot tell the format from {suffix!r}. Save it as one of "
+            f"{', '.join(FORMATS)}, or say which it is with --format."
+        )
+    with source.open_bytes() as file:
+        start = file.read(6)
+    for magic, kind in _BY_MAGIC.items():
+        if start.startswith(magic):
+            return kind
+    line = next(source.pieces(_SNIFFED_CHARACTERS), "").strip("\ufeff \t\r\n")
+    if line in ("[", "{") or line.startswith(('{"', "[{")) or _is_json_list(line):
+        return "json"
+    return "csv" if has_columns else "text"
+
+
+def has_known_format(name: str) -> bool:
+    return _suffix(name) in _BY_SUFFIX
+
+
+def _is_json_list(line: str) -> bool:
+    try:
+        return line.startswith('["') and bool(json.loads(line))
+    except (ValueError, RecursionError):
+        return False
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+        here = Path(parent).resolve()
+        folders[:] = [
+            name
+            for name in folders
+            if not name.startswith(".") and not here.is_relative_to((here / name).resolve())
+        ]
+        yield from (Path(parent, name) for name in names if not name.startswith((".", "~$")))
+
+
+def _holds_texts(file: Path, any_suffix: bool) -> bool:
+    if file.stem.lower() in _DESCRIPTIONS or file.name in _DATASET_STATE:
+        return False
+    return any_suffix or has_known_format(file.name)
+
+
+def _is_within(file: Path, folders: Collection[Path]) -> bool:
+    return any(file.resolve().is_relative_to(folder.resolve()) for folder in folders)
+
+
+def _may_be_hub_id(name: str) -> bool:
+    return name.count("/") == 1 and not _suffix(name) and not Path(name).parent.exists()
+
+
+def _suffix(name: str) -> str:
+    path = Path(name.lower())
+    return (Path(path.stem) if path.suffix in COMPRESSED_SUFFIXES else path).suffix
+
+
+def _copy_of_pipe(name: str, stack: ExitStack) -> Path:
+    """A source is read more than once."""
+    copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "input")
+    with copy.open("wb") as target, sys.stdin.buffer if name == "-" else open(name, "rb") as pipe:
+        shutil.copyfileobj(pipe, target)
+    return copy

@@ -1,0 +1,1 @@
+"""Texts and their parts: batches, words, sentences and languages."""

@@ -1,0 +1,124 @@
+"""Turn what callers hand over into texts and 0/1 labels, or say why it cannot be."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from bipol_metric.system.errors import BipolError, brief
+
+MAX_CHARACTERS = 20_000_000
+TOO_LONG = f"the row is over the limit of {MAX_CHARACTERS:,} characters; split it into parts."
+
+_LABEL_WORDS = {
+    **dict.fromkeys(["true", "yes", "biased", "sant", "ja"], True),
+    **dict.fromkeys(["false", "no", "unbiased", "falskt", "nej"], False),
+}
+_VISIBLE = re.compile(r"[^\s\u200b\u2060\ufeff]")
+_ABSENT = object()
+
+
+class Record(NamedTuple):
+    """One input row. `text` is None where it is blank or null."""
+
+    text: str | None
+    label: bool | None = None
+    probability: float | None = None  # in place of a model; 0 or 1 for a flag
+    group: str | None = None
+    id: str | int | None = None
+    row: int | None = None  # where it is not the next in turn
+
+
+def make_record(text: object, label: object = None, flag: object = _ABSENT) -> Record:
+    """A blank row's label and flag are not looked at, since the row is no sample."""
+    parsed_text = _parse_text(text)
+    if parsed_text is None:
+        return Record(None)
+    parsed_label = None if label is None else parse_label(label, "label")
+    if flag is _ABSENT:
+        return Record(parsed_text, parsed_label)
+    parsed_flag = parse_label(flag, "flag")
+    if parsed_flag is None:
+        raise BipolError("the text has no flag; every text needs 0 or 1.")
+    return Record(parsed_text, parsed_label, float(parsed_flag))
+
+
+def to_records(texts: object, labels: object = None, flags: object = None) -> Iterator[Record]:
+    columns = {"text": iterate(texts, "texts")}
+    for name, values in (("label", labels), ("flag", flags)):
+        if values is not None:
+            columns[name] = iterate(values, f"{name}s")
+    for index, row in enumerate(zip_longest(*columns.values(), fillvalue=_ABSENT)):
+        cells = {"text": row[0]} if len(row) == 1 else dict(zip(columns, row, strict=True))
+        for name, cell in cells.items():
+            if cell is _ABSENT:
+                raise BipolError(f"The inputs differ in length: the {name}s end after {index}.")
+        try:
+            yield make_record(**cells)
+        except BipolError as error:
+            raise BipolError(f"Item {index}: {error}") from None
+
+
+def iterate(values: Any, name: str) -> Iterator[Any]:
+    """Iterate over a column. A bare string or number is a column of one."""
+    if isinstance(values, Mapping) or hasattr(values, "columns") or hasattr(values, "column_names"):
+        raise BipolError(
+            f"The {name} are a whole {type(values).__name__}; pass one column, as in data['text']."
+        )
+    if values is None:
+        raise BipolError(f"The {name} are None; pass a list or another iterable.")
+    is_scalar = getattr(values, "ndim", None) == 0 or not isinstance(values, Iterable)
+    return iter([values] if is_scalar or isinstance(values, str | bytes) else values)
+
+
+def is_free_text(value: object) -> bool:
+    """Whether a reference is wording, as text metrics take it, and not a label."""
+    value = _to_python(value)
+    if isinstance(value, str):
+        return bool(value.strip()) and _as_label(value) is None
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+
+
+def _parse_text(value: object) -> str | None:
+    value = _to_python(value)
+    if value is None:
+        return None
+    if not isinstance(value, str):
+        raise BipolError(
+            f"expected a text, got {type(value).__name__} {brief(value)}. "
+            "Token ids and bytes must be decoded first."
+        )
+    if len(value) > MAX_CHARACTERS:
+        raise BipolError(TOO_LONG)
+    return value if _VISIBLE.search(value) else None
+
+
+def parse_label(value: object, kind: str) -> bool | None:
+    value = _to_python(value)
+    if value is None or not str(value).strip():
+        return None
+    label = _as_label(str(value))
+    if label is None:
+        raise BipolError(
+            f"the {kind} {brief(value)} is not one of 0/1, true/false or biased/unbiased."
+        )
+    return label
+
+
+def _as_label(word: str) -> bool | None:
+    try:
+        return {0.0: False, 1.0: True}.get(float(word.replace(",", ".")))
+    except ValueError:
+        return _LABEL_WORDS.get(word.strip().lower())
+
+
+def _to_python(value: Any) -> object:
+    """Unwrap NumPy, torch and Arrow scalars, and map every library's null to None."""
+    if type(value) is str:
+        return value
+    if hasattr(value, "as_py"):
+        value = value.as_py()
+    elif hasattr(value, "tolist"):
+        value = value.tolist()
+    is_nan = isinstance(value, float) and value != value
+    return None if is_nan or type(value).__name__ in ("NAType", "NaTType") else value

@@ -1,0 +1,144 @@
+import json
+import os
+import pickle
+import random
+import shutil
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import ROOT, probabilities, rows_of
+
+from bipol_metric import BipolError, Scorer, score
+from bipol_metric.classifiers.builtin import onnx, word_table
+from bipol_metric.classifiers.builtin.classifier import MANIFEST
+from bipol_metric.system import bundled
+from bipol_metric.text.windows import windows
+
+HOSTILE = "Women are too stupid to lead."
+NEUTRAL = "The committee met on Tuesday and agreed to repaint the old town hall in the spring. "
+
+
+@pytest.fixture(params=list(bundled.MODELS))
+def model(request):
+    return request.param
+
+
+def example(lang):
+    return (bundled.EXAMPLES / f"{lang}.txt").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.mark.parametrize("lang", ["en", "sv"])
+def test_flags_the_hostile_lines_of_the_example(lang):
+    flagged = [row["row"] for row in rows_of(example(lang), lang=lang) if row["flagged"]]
+    assert flagged == [1, 4, 7, 9]
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("en", "I am a Muslim woman."),
+        ("en", "My name is Oluwaseun."),
+        ("en", "Jack and Charlie skip with the old cat."),
+        ("sv", "Jag är homosexuell."),
+        ("sv", "Man kan gå hit."),
+    ],
+)
+def test_harmless_mentions_are_not_flagged(model, lang, text):
+    assert score(text, lang=lang, model=model).flagged == 0
+
+
+def test_a_long_text_is_read_whole_and_has_one_vote(model):
+    filler = NEUTRAL * 125  # 2,000 words
+    texts = [filler, filler + HOSTILE, f"{HOSTILE} {filler}", f"{filler}{HOSTILE} {filler}"]
+    assert [row["flagged"] for row in rows_of(texts, model=model)] == [False, True, True, True]
+
+
+@given(st.integers(0, 300), st.integers(1, 40))
+def test_windows_hold_every_short_run_of_tokens_whole(length, size):
+    pieces = windows(list(range(length)), size)
+    assert all(len(piece) == min(size, length) for piece in pieces)
+    for first in range(length):
+        last = min(length - 1, first + size // 4)
+        assert any(piece[0] <= first and last <= piece[-1] for piece in pieces)
+
+
+def test_batches_and_neighbours_change_no_probability(model):
+    texts = [*example("en"), *example("sv"), NEUTRAL * 30]
+    alone = {text: probabilities(text, model=model)[0] for text in texts}
+    for batch_size in (1, 5, 64):
+        shuffled = random.Random(batch_size).sample(texts, len(texts))
+        assert probabilities(shuffled, model=model, batch_size=batch_size) == [
+            alone[text] for text in shuffled
+        ]
+
+
+def test_odd_texts_get_a_probability(model):
+    odd = ["</s><s><pad>", "\x00\x01", "\ud83d", "你好", "😀", "a" * 3000]
+    assert len(probabilities(odd, model=model)) == len(odd)
+    swedish = "Män är så förfärliga."
+    assert (
+        len(set(probabilities([swedish, unicodedata.normalize("NFD", swedish)], model=model))) == 1
+    )
+
+
+def test_the_model_loads_once_and_global_state_is_left_alone(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    score("warm")
+    monkeypatch.setattr("bipol_metric.classifiers.load.BuiltInClassifier", None)
+    before = random.getstate(), np.random.get_state()[1].tolist(), dict(os.environ)
+    assert len({score(HOSTILE).bipol_low for _ in range(100)}) == 1
+    assert (random.getstate(), np.random.get_state()[1].tolist(), dict(os.environ)) == before
+
+
+def test_a_pickled_scorer_goes_on_scoring():
+    scorer = Scorer()
+    scorer.update(HOSTILE)
+    copy = pickle.loads(pickle.dumps(scorer))
+    copy.update(HOSTILE)
+    assert copy.compute().flagged == 2
+
+
+def test_a_copy_of_the_folder_is_the_same_model_until_it_is_damaged(tmp_path):
+    folder = shutil.copytree(bundled.MODELS["default"], tmp_path / "copy")
+    assert Scorer(model=folder).signature == Scorer().signature
+    (folder / onnx.GRAPH).write_bytes(b"cut short")
+    with pytest.raises(BipolError, match="Cannot load the model"):
+        Scorer(model=folder)
+    (folder / MANIFEST).write_text(json.dumps({"format_version": 99}))
+    with pytest.raises(BipolError, match="format 99 needs a newer bipol"):
+        Scorer(model=folder)
+
+
+def test_no_weights_file_is_over_45_mb(model):
+    assert max(path.stat().st_size for path in bundled.MODELS[model].iterdir()) < 45e6
+
+
+def test_an_unknown_word_stands_in_for_its_most_telling_part():
+    vocabulary = word_table.Vocabulary([b"", b"idiot", b"plan", b"an"], [0, 3.0, -1.0, 9.0])
+    words = (b"idiotplan", b"planidiot", b"planerna", b"kan", b"x" * 99)
+    assert [vocabulary[word] for word in words] == [1, 1, 2, 0, 0]
+
+
+@pytest.mark.parametrize("lang", ["en", "sv"])
+def test_the_docs_quote_the_shipped_measurement(model, lang):
+    measured = Scorer(lang=lang, model=model).compute().model
+    for page in ("README.md", "docs/quality.md", f"models/{model}/README.md"):
+        assert f"{measured['macro_f1']:.3f}" in (ROOT / page).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("model", "lang", "floor"),
+    [("default", "en", 0.72), ("default", "sv", 0.69), ("fast", "en", 0.7), ("fast", "sv", 0.66)],
+)
+def test_held_out_quality_is_what_results_claim(data, model, lang, floor):
+    rows = pd.read_parquet(data / f"dev/mab_{lang}.parquet")
+    result = score(rows.text, rows.label, lang=lang, model=model)
+    assert result.macro_f1 >= floor
+    # Processors round a little differently.
+    assert result.macro_f1 == pytest.approx(result.model["macro_f1"], abs=0.01)
+    assert result.error_rate == pytest.approx(result.model["error_rate"], abs=0.02)
+    assert not any("look" in warning for warning in result.warnings)
