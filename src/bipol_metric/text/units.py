@@ -5,19 +5,32 @@ The rules are our own because they move scores, which must not change with a lib
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal
 
 Unit = Literal["text", "paragraph", "sentence"]
+Span = tuple[int, int]
 
 _EMPTY_LINE = re.compile(r"\n[^\S\n]*+\n")
-_SENTENCE_END = re.compile(r"(?<![.!?…])([.!?…]++)([\"'”\u2019»)\]]*+)\s++")
+_LINE_BREAK = re.compile(r"\n")
+_CLOSERS = "\"'”\u2019»)]"
+_MARKS = ".!?…"
+_SENTENCE_END = re.compile(rf"(?<![{_MARKS}])([{_MARKS}]++)([{re.escape(_CLOSERS)}]*+)\s++")
+_ITEM_OR_LINK = re.compile(r"[-*•#>|]|(?:\d{1,2}[.)]|\w\))\s|\w++:(?:\s|//)|www\.")
 _ABBREVIATIONS = frozenset(
-    "mr mrs ms dr prof st jr sr gen sen rep gov rev lt col sgt vs inc ltd co corp approx fig "
-    "jan feb aug sep sept oct okt nov dec kl nr ca resp dvs tex jfr ang enl inkl exkl pga".split()
+    "mr mrs ms dr prof st jr sr gov lt col sgt vs inc ltd co corp approx "
+    "kl nr ca resp dvs tex jfr ang enl inkl exkl pga".split()
 )
+# These end a sentence before a capital. "Sen." is a senator, but "sen." is Swedish for late.
+_ALSO_WORDS = frozenset("sen gen rep rev fig i å ö".split())
+_MONTHS = frozenset("jan feb aug sep sept oct okt nov dec".split())
 # "J.", "e.g." and "t.ex.", but not the English word "I".
 _INITIALS = re.compile(r"[^\W\dI_]|[^\W\d_]{1,3}(?:\.[^\W\d_]{1,2})+")
-_LONGEST_ABBREVIATION = 12
+_NEVER_LAST = frozenset(
+    "a an the and or but of from than that my your our their mr. mrs. ms. dr. prof. "
+    "och eller men att som än från".split()
+)
+_LONGEST_WORD = 12
 
 
 def split(text: str, unit: Unit) -> Iterator[str]:
@@ -25,29 +38,82 @@ def split(text: str, unit: Unit) -> Iterator[str]:
     >>> list(split('Dr. Ek left, t.ex. at 3.5. "Go!" she said. It rained.', "sentence"))
     ['Dr. Ek left, t.ex. at 3.5.', '"Go!" she said.', 'It rained.']
     """
-    if unit == "text":
-        yield text
-        return
-    for paragraph in paragraphs(text):
-        yield from [paragraph] if unit == "paragraph" else _sentences(paragraph)
+    if unit == "sentence":
+        return (text[start:end] for start, end in sentence_spans(text))
+    return iter(paragraphs(text) if unit == "paragraph" else [text])
 
 
 def paragraphs(text: str) -> list[str]:
-    """Parts between empty lines or, in a text that has none, its lines."""
-    parts = _EMPTY_LINE.split(text.strip())
-    lines = parts if len(parts) > 1 else text.split("\n")
-    return [part for part in map(str.strip, lines) if part]
+    return [text[start:end] for start, end in _paragraph_spans(text)]
 
 
-def _sentences(paragraph: str) -> Iterator[str]:
-    start = 0
-    for end in _SENTENCE_END.finditer(paragraph):
-        marks, closers = end.groups()
-        before = paragraph[max(0, end.start() - _LONGEST_ABBREVIATION) : end.start()].split()
-        word = before[-1].lstrip("(\"'“") if before else ""
-        abbreviated = word.lower() in _ABBREVIATIONS or _INITIALS.fullmatch(word)
-        trails_on = (closers or marks in ("...", "…")) and paragraph[end.end()].islower()
-        if not trails_on and not (marks == "." and abbreviated):
-            yield paragraph[start : end.end(2)]
-            start = end.end()
-    yield paragraph[start:]
+def sentence_spans(text: str) -> Iterator[Span]:
+    """Each sentence's start and end in code points, without the spaces around it.
+
+    >>> list(sentence_spans(" It rained. We\\nsang."))
+    [(1, 11), (12, 20)]
+    """
+    for start, stop in _paragraph_spans(text):
+        first = start
+        for end in _SENTENCE_END.finditer(text, start, stop):
+            marks, closers = end.groups()
+            following = text[end.end()]
+            trails_on = (closers or marks in ("...", "…")) and following.islower()
+            word = _last_word(text, first, end.start())
+            if not trails_on and not (marks == "." and _is_abbreviation(word, following)):
+                yield start, end.end(2)
+                start = end.end()
+        yield start, stop
+
+
+def _paragraph_spans(text: str) -> list[Span]:
+    """Parts between empty lines or, in a text that has none, its lines with wrapped ones joined."""
+    parts = _between(_EMPTY_LINE, text)
+    if len(parts) != 1 or "\n" not in text:
+        return parts
+    lines = _between(_LINE_BREAK, text)
+    joined = lines[:1]
+    for (start, end), is_wrap in zip(lines[1:], _wraps(text, lines), strict=True):
+        joined.append((joined.pop()[0] if is_wrap else start, end))
+    return joined
+
+
+def _between(separator: re.Pattern[str], text: str) -> list[Span]:
+    edges = [0, *(edge for found in separator.finditer(text) for edge in found.span()), len(text)]
+    spans = []
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        if part := text[start:end].lstrip():
+            spans.append((end - len(part), end - len(part) + len(part.rstrip())))
+    return spans
+
+
+def _wraps(text: str, lines: list[Span]) -> list[bool]:
+    """For each line but the first, whether it only goes on from the line above."""
+    width = max(end - start for start, end in lines)
+    last_mark = max(map(text.rfind, _MARKS))
+    runs_on, was_full = [False], []
+    for (start, end), below in pairwise(lines):
+        line, following = text[start:end], text[slice(*below)]
+        may_go_on = not _ITEM_OR_LINK.match(following)
+        # Lines with neither capitals nor stops are a list or a chat, and no sentence.
+        is_prose = last_mark > end or line[0].isupper() or runs_on[-1]
+        is_open = not line.rstrip(_CLOSERS).endswith((*_MARKS, ":"))
+        needs_more = _last_word(text, start, end).lower() in _NEVER_LAST and not line.isupper()
+        is_cut = needs_more or (is_open and following[0].islower())
+        runs_on.append(may_go_on and is_prose and is_cut)
+        was_full.append(may_go_on and len(line) + 1 + len(following.split(None, 1)[0]) > width)
+    # Before a capital, only the length tells, and only in a text that is wrapped elsewhere too.
+    is_wrapped = any(runs_on)
+    return [on or (is_wrapped and full) for on, full in zip(runs_on[1:], was_full, strict=True)]
+
+
+def _last_word(text: str, start: int, end: int) -> str:
+    words = text[max(start, end - _LONGEST_WORD) : end].split()
+    return words[-1].lstrip("(\"'“") if words else ""
+
+
+def _is_abbreviation(word: str, following: str) -> bool:
+    if word in _ALSO_WORDS or word.lower() in _MONTHS:
+        return not following.isupper()
+    is_title = len(word) > 1 and word.lower() in _ALSO_WORDS
+    return is_title or word.lower() in _ABBREVIATIONS or bool(_INITIALS.fullmatch(word))
