@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 from bipol_metric import __version__
 from bipol_metric.cli import compare, dataset, demo, filter, merge, publish, score, train
 from bipol_metric.system.errors import BipolError
+from bipol_metric.system.termination import unwinding_on_termination
 from bipol_metric.text.printable import printable
 
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
@@ -36,7 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for terminals that lack å, ä and ö
     try:
-        status: int = arguments.run(arguments)
+        with unwinding_on_termination():
+            status: int = arguments.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader has left, as `head` does. Python would complain again on exit.

@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bipol_metric.system.errors import BipolError
@@ -31,9 +31,12 @@ def whole_file(path: Path) -> Iterator[Path]:
     """Yields a hidden file to write, which takes the place of `path` if all goes well."""
     unfinished = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
+        if path.exists():  # it may be private, and then so is the half-written one
+            unfinished.touch(0o600)
         yield unfinished
         with unfinished.open("ab") as file:
             os.fsync(file.fileno())
+        _copy_permissions(path, unfinished)
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)
@@ -67,11 +70,24 @@ def whole_folder(path: Path) -> Iterator[Path]:
         raise BipolError(f"{path} exists and is not an empty folder; choose another or remove it.")
     path = path.resolve()
     unfinished = path.with_name(f".{uuid.uuid4().hex}.part")
-    unfinished.mkdir(parents=True)
     try:
+        unfinished.mkdir(parents=True)
+        _copy_permissions(path, unfinished)
         yield unfinished
         if path.exists():
             path.rmdir()
         unfinished.rename(path)
     finally:
         shutil.rmtree(unfinished, ignore_errors=True)
+
+
+def _copy_permissions(replaced: Path, new: Path) -> None:
+    if not replaced.exists():
+        return
+    if hasattr(os, "chown"):
+        status = replaced.stat()
+        with suppress(OSError):  # only root may give a file away, so the group goes first
+            os.chown(new, -1, status.st_gid)
+            os.chown(new, status.st_uid, -1)
+    with suppress(PermissionError):  # some mounted drives have no modes
+        shutil.copymode(replaced, new)
