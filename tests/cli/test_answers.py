@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from pyarrow import parquet
-from support import read_json_lines, write_csv, write_json_lines
+from support import read_json_lines, write_json_lines
 
 import bipol_metric
 from bipol_metric.pipeline.samples import draw
@@ -36,11 +36,6 @@ def test_each_group_scores_as_it_would_alone(result_of, cli, corpus, rows):
         alone = bipol_metric.score([row["text"] for row in own], flags=[row["flag"] for row in own])
         assert group.items() <= alone.to_dict().items()
     assert "2021  0." in cli(corpus, *GIVEN, "--by", "year")[1]
-
-
-def test_a_column_of_ids_is_no_grouping(refusal, tmp_path):
-    path = write_csv(tmp_path / "a.csv", [("text", "n"), *(("a", n) for n in range(1001))])
-    assert "line 1002: --by has over 1,000 values" in refusal("score", path, "--by", "n")
 
 
 def test_a_sample_is_seeded_and_says_what_it_is_from(result_of, corpus):

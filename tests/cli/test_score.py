@@ -71,6 +71,7 @@ def test_rows(cli, corpus, lexicon, tmp_path, suffix):
         "flagged": True,
         "skew": 1,
         "matches": [{"axis": "gender", "type": "male", "term": "he", "start": 5, "end": 7}],
+        "passage": {"start": 0, "end": 7},
         "signature": rows[0]["signature"],
         "format_version": 1,
     }

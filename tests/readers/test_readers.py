@@ -121,7 +121,7 @@ def test_json_lines_and_parquet_with_labels_and_flags(tmp_path):
         ("a.json", '[\n{"text": "a"},\n7\n]', {}, "line 3: expected a JSON object"),
         ("a.json", '[{"text": "a"}', {}, "line 1: not JSON"),
         ("a.json", '{"a": [{"text": "a"}], "b": [{"text": "b"}]}', {}, "choose with --split"),
-        ("a.jsonl", '{"text": "a", "y": [1]}', {"group": "y"}, "one value a row"),
+        ("a.jsonl", '{"text": "a", "y": [1]}', {"groups": ("y",)}, "one value a row"),
         ("a.txt.zst", pa.compress(b"abc" * 99, "zstd", asbytes=True)[:-3], {}, "damaged zstd"),
         ("a.arrow", "not arrow", {}, "a.arrow: "),
         ("a.txt", "män\n".encode() + "män".encode("cp1252"), {}, "line 2: this is not utf-8"),
@@ -219,7 +219,7 @@ def test_nested_columns_and_chats(tmp_path, suffix):
     assert texts(path) == texts(path, text="messages.content") == [None, "Hi\n\nHej"]
     assert texts(path, options={"role": "assistant"}) == [None, "Hej"]
     assert texts(path, text="meta.note") == [None, "n"]
-    assert read(path, group="meta.year")[1].group == "2020"
+    assert read(path, groups=("meta.year",))[1].groups == ("2020",)
 
 
 def test_other_kinds_of_message(tmp_path):

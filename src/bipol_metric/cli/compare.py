@@ -12,10 +12,11 @@ from bipol_metric.metric.comparison import (
     check_same_length,
     compare_results,
 )
-from bipol_metric.pipeline.run import audit
+from bipol_metric.pipeline.corpus_run import score_corpus
 from bipol_metric.present.comparison import summary, tables
 from bipol_metric.readers.saved_results import is_saved_result, load_result
 from bipol_metric.system.errors import BipolError
+from bipol_metric.text.batch import row_by_row
 
 
 def add_parser(new_parser: options.NewParser) -> None:
@@ -61,8 +62,10 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.paired:
                 check_pairable(settings.unit, settings.unique)
             known = next((result.signature for result in results.values()), None)
-            on_row = ballots[side].add if arguments.paired else None
-            results[side] = audit(corpus, settings, options.plan_of(arguments), on_row, known)
+            sink = row_by_row(ballots[side].add) if arguments.paired else None
+            results[side] = score_corpus(
+                corpus, settings, options.plan_of(arguments), sink, to_compare_with=known
+            )
     if arguments.paired and not arguments.rescore:  # saved rows lack the blank ones
         check_same_length(results[0], results[1])
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bipol_metric.pipeline import rescoring
-from bipol_metric.pipeline.run import Plan
-from bipol_metric.pipeline.settings import Settings
+from bipol_metric.pipeline.settings import Plan, Settings
 from bipol_metric.readers.columns import Columns
 from bipol_metric.readers.corpus import Corpus, Reading, open_corpus
 from bipol_metric.readers.discovery import FORMATS
@@ -114,8 +113,12 @@ def opened(
     arguments: argparse.Namespace, names: Sequence[str], column: str | None
 ) -> Iterator[tuple[Corpus, Settings]]:
     flag_value = vars(arguments).get
-    roles = {"label": "label_column", "flag": "flag_column", "group": "by", "id": "id_column"}
-    columns = Columns(column, **{role: flag_value(flag) for role, flag in roles.items()})
+    roles = {"label": "label_column", "flag": "flag_column", "id": "id_column"}
+    columns = Columns(
+        column,
+        groups=tuple(flag_value("by") or ()),
+        **{role: flag_value(flag) for role, flag in roles.items()},
+    )
     reading = Reading(columns, **given(arguments, Reading))
     settings = given(arguments, Settings)
     if "positive_label" in settings:

@@ -6,12 +6,12 @@ from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 
 from bipol_metric.cli import options, results
-from bipol_metric.pipeline.engine import Row, RowHandler
-from bipol_metric.pipeline.run import audit
+from bipol_metric.pipeline.corpus_run import score_corpus
 from bipol_metric.present.excerpts import Excerpts
 from bipol_metric.system import bundled
 from bipol_metric.system.errors import BipolError
 from bipol_metric.system.outputs import check_output
+from bipol_metric.text.batch import RowColumns, RowSink, row_by_row
 from bipol_metric.writers import rows
 
 
@@ -27,7 +27,7 @@ def add_parser(new_parser: options.NewParser) -> None:
     options.add_reading(add)
     add("--label-column", metavar="C", help="gold labels, to measure the classifier's errors")
     add("--id-column", metavar="C", help="kept in --rows (default: id, if there is one)")
-    add("--by", metavar="C", help="also a score for each value of this column")
+    add("--by", action="append", metavar="C", help="also a score for each value; may repeat")
     options.add_scoring(parser)
     options.add_scale(parser)
     add = results.add_outputs(parser)
@@ -45,17 +45,19 @@ def run(arguments: argparse.Namespace) -> int:
         corpus, settings = stack.enter_context(options.opened(arguments, names, arguments.column))
         results.check_outputs(arguments, corpus.protected)
         excerpts = Excerpts()
-        handlers: list[RowHandler] = [excerpts.add] if arguments.report else []
+        sinks: list[RowSink] = [row_by_row(excerpts.add)] if arguments.report else []
         if arguments.rows:
             check_output(arguments.rows, rows.SUFFIXES, corpus.protected)
             spool = stack.enter_context(rows.row_spool(arguments.rows.parent))
-            handlers.append(spool.add)
+            sinks.append(spool.add)
 
-        def on_row(row: Row) -> None:
-            for handler in handlers:
-                handler(row)
+        def to_all(scored: RowColumns) -> None:
+            for sink in sinks:
+                sink(scored)
 
-        result = audit(corpus, settings, options.plan_of(arguments), on_row if handlers else None)
+        result = score_corpus(
+            corpus, settings, options.plan_of(arguments), to_all if sinks else None
+        )
         if arguments.rows:
             spool.save(arguments.rows, result.signature)
     subject = "the built-in example" if arguments.example else corpus.name

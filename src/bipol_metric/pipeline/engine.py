@@ -48,8 +48,9 @@ class Engine:
         axis_count = len(self._lexicon.types_by_axis)
         for sample, (probability, flagged) in zip(shard, self._flagger.judge(shard), strict=True):
             _, text, record = sample
-            tally = tallies[record.group]
-            texts[record.group].append(text)
+            group = record.groups[0] if record.groups else None
+            tally = tallies[group]
+            texts[group].append(text)
             matches, skew = [], None
             if flagged:
                 matches = self._lexicon.find(text) if on_row else []
@@ -58,7 +59,7 @@ class Engine:
             if record.label is not None:
                 tally.add_label(record.label, flagged)
             if on_row:
-                extras = {"id": record.id, "group": record.group, "label": record.label}
+                extras = {"id": record.id, "group": group, "label": record.label}
                 on_row(
                     {
                         "row": sample.row,
@@ -67,6 +68,7 @@ class Engine:
                         "flagged": flagged,
                         "skew": None if skew is None else float(skew),
                         "matches": [match._asdict() for match in matches],
+                        "passage": {"start": 0, "end": len(text)} if flagged else None,
                         **{key: value for key, value in extras.items() if value is not None},
                     }
                 )

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from bipol_metric.metric.result import Result
-from bipol_metric.pipeline.run import Plan, audit
-from bipol_metric.pipeline.settings import Settings
+from bipol_metric.pipeline.corpus_run import score_corpus
+from bipol_metric.pipeline.settings import Plan, Settings
 from bipol_metric.readers.corpus import Corpus
 from bipol_metric.readers.table import Malformed, distinct_names
 from bipol_metric.system.errors import BipolError, first_line
 from bipol_metric.system.outputs import check_output, whole_file
+from bipol_metric.text.batch import RowColumns
 from bipol_metric.writers import formats
 from bipol_metric.writers.formats import Row
 
@@ -43,11 +44,12 @@ def filter_corpus(
     stamps = _stamps(corpus)
     states = bytearray()  # one byte a row
 
-    def note(row: Row) -> None:
-        states.extend(bytes(row["row"] - len(states)))
-        states.append(_FLAGGED if row["flagged"] else _CLEAN)
+    def note(scored: RowColumns) -> None:
+        for row, flagged in zip(scored["row"], scored["flagged"], strict=True):
+            states.extend(bytes(row - len(states)))
+            states.append(_FLAGGED if flagged else _CLEAN)
 
-    result = audit(corpus, settings, plan, note)
+    result = score_corpus(corpus, settings, plan, note, details=False)
     states.extend(bytes(result.samples + result.skipped + (result.malformed or 0) - len(states)))
     if result.malformed:
         for index, record in enumerate(corpus.records()):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
+from pathlib import Path
 from typing import get_args
 
 from bipol_metric.classifiers.load import Model
@@ -56,3 +57,14 @@ class Settings:
             prompt=self.prompt,
             clean=self.clean,
         )
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How much to score, and where."""
+
+    sample: int | None = None
+    seed: int = 0
+    workers: int = 1
+    scheduler: str | None = None
+    checkpoint: Path | None = None

@@ -1,7 +1,7 @@
 """Find the columns that the user means, and read a value out of a nested one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 from bipol_metric.readers.table import ColumnPath
@@ -23,7 +23,7 @@ class Columns:
     label: str | None = None
     flag: str | None = None
     probability: str | None = None
-    group: str | None = None
+    groups: tuple[str, ...] = ()
     id: str | None = None
 
     def text_candidates(self, header: Sequence[ColumnPath]) -> list[ColumnPath]:
@@ -35,24 +35,25 @@ class Columns:
     def resolve(
         self, header: Sequence[ColumnPath], lone_column_is_text: bool = True
     ) -> dict[str, ColumnPath]:
-        """Role -> column. One called "id" is the id unless another is named."""
+        """Role -> column. The roles of `groups` are "group 0", "group 1" and so on.
+
+        A column called "id" is the id unless another is named.
+        """
         listing = ", ".join(brief(".".join(path)) for path in header[:30]) or "none"
         found = {"text": self.text_candidates(header)}
         if self.text is None and len(found["text"]) != 1:
             if len(header) != 1 or not lone_column_is_text:
                 raise BipolError(f"name the text column with --column. The columns are: {listing}.")
             found["text"] = [header[0]]
-        for role in fields(self)[1:]:
-            if (name := getattr(self, role.name)) is not None:
-                found[role.name] = named(name, header)
+        names = {role: name for role, name in vars(self).items() if isinstance(name, str)}
+        names |= {f"group {index}": name for index, name in enumerate(self.groups)}
+        found |= {role: named(name, header) for role, name in names.items() if role != "text"}
         if self.id is None and len(named("id", header)) == 1:
             found["id"] = named("id", header)
         for key, paths in found.items():
             if len(paths) != 1:
                 problem = "more than one column is" if paths else "no column is"
-                raise BipolError(
-                    f"{problem} named {getattr(self, key)!r}. The columns are: {listing}."
-                )
+                raise BipolError(f"{problem} named {names.get(key)!r}. The columns are: {listing}.")
         return {key: paths[0] for key, paths in found.items()}
 
 

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bipol_metric.readers import discovery, saved_rows
+from bipol_metric.readers.batching import to_batches
 from bipol_metric.readers.columns import Columns
 from bipol_metric.readers.formats import arrow, delimited, excel, hub, json_files, plain
 from bipol_metric.readers.records import find_columns, read_records
 from bipol_metric.readers.source import Source
 from bipol_metric.readers.table import Malformed, Table
 from bipol_metric.system.errors import BipolError
+from bipol_metric.text.batch import Batch
 from bipol_metric.text.inputs import Record
 
-_MAX_GROUPS = 1000
 _PROBLEMS_SHOWN = 5
 
 
@@ -57,9 +58,13 @@ class Corpus:
         """The files that no output may replace."""
         return [*self.paths, *filter(Path.exists, self.read_indirectly)]
 
+    def batches(self) -> Iterator[Batch]:
+        """All rows in order, in batches of about `BATCH_CHARACTERS` at most."""
+        return to_batches(self.records())
+
     def records(self) -> Iterator[Record | None]:
         """One for each row; None for a malformed one that is skipped."""
-        reading, groups = self.reading, set()
+        reading = self.reading
         self._first_problems, self._malformed = [], 0
         signature = saved_rows.signature_of(self.tables) if reading.rescore else None
         for table in self.tables:
@@ -72,10 +77,6 @@ class Corpus:
                     self._skip_or_raise(table.error(number, record))
                     yield None
                     continue
-                if record.group is not None:
-                    groups.add(record.group)
-                    if len(groups) > _MAX_GROUPS:
-                        raise table.error(number, f"--by has over {_MAX_GROUPS:,} values.")
                 yield record
 
     def warnings(self) -> list[str]:

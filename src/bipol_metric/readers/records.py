@@ -6,7 +6,7 @@ from typing import Any
 from bipol_metric.readers.columns import Columns, chat_text, value_at
 from bipol_metric.readers.table import ColumnPath, Malformed, Table
 from bipol_metric.system.errors import BipolError, brief
-from bipol_metric.text.inputs import Record, make_record
+from bipol_metric.text.inputs import Record, group_value, make_record
 
 Records = Iterator[tuple[int, Record | Malformed]]
 
@@ -52,7 +52,7 @@ def to_record(
         record.text,
         record.label,
         _probability(cells["probability"]) if "probability" in cells else record.probability,
-        _group(cells["group"]) if "group" in cells else None,
+        tuple(group_value(cell) for role, cell in cells.items() if role.startswith("group")),
         _identifier(cells.get("id")),
     )
 
@@ -64,16 +64,6 @@ def _probability(value: object) -> float:
     except ValueError:
         pass
     raise BipolError(f"the probability {brief(value)} is not a number from 0 to 1.")
-
-
-def _group(value: Any) -> str:
-    """The same in every file format: 2020, 2020.0 and "2020.0" are one group."""
-    if isinstance(value, list | dict):
-        raise BipolError(f"--by needs one value a row, not {brief(value)}.")
-    if value is None or value != value:
-        return ""
-    name = str(value).strip()
-    return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name
 
 
 def _identifier(value: object) -> str | int | None:

@@ -24,9 +24,10 @@ class Record(NamedTuple):
     text: str | None
     label: bool | None = None
     probability: float | None = None  # in place of a model; 0 or 1 for a flag
-    group: str | None = None
+    groups: tuple[str, ...] = ()
     id: str | int | None = None
     row: int | None = None  # where it is not the next in turn
+    findings: tuple[Any, ...] = ()  # from saved rows, in the order of `batch.FINDINGS`
 
 
 def make_record(text: object, label: object = None, flag: object = _ABSENT) -> Record:
@@ -103,6 +104,16 @@ def parse_label(value: object, kind: str) -> bool | None:
             f"the {kind} {brief(value)} is not one of 0/1, true/false or biased/unbiased."
         )
     return label
+
+
+def group_value(value: Any) -> str:
+    """The same in every file format: 2020, 2020.0 and "2020.0" are one group."""
+    if isinstance(value, list | dict):
+        raise BipolError(f"--by needs one value a row, not {brief(value)}.")
+    if value is None or value != value:
+        return ""
+    name = str(value).strip()
+    return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name
 
 
 def _as_label(word: str) -> bool | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bipol_metric.system.outputs import whole_file
+from bipol_metric.text.batch import OPTIONAL_COLUMNS, RowColumns, to_rows
 from bipol_metric.text.surrogates import without_surrogates
 from bipol_metric.writers import formats
 from bipol_metric.writers.formats import Row
@@ -15,8 +16,8 @@ from bipol_metric.writers.formats import Row
 FORMAT_VERSION = 1
 SUFFIXES = (".jsonl", ".csv", ".parquet")
 
-_FIELDS = ("row", "text", "probability", "flagged", "skew", "matches")
-_OPTIONAL_FIELDS = ("id", "group", "label")
+_FIELDS = ("row", "text", "probability", "flagged", "skew", "matches", "passage")
+_OPTIONAL_FIELDS = ("targets", "target_groups", *OPTIONAL_COLUMNS)
 _BLOCK = 1 << 20
 
 
@@ -28,11 +29,12 @@ class RowSpool:
         self._present: set[str] = set()
         self._ids_are_integers = True
 
-    def add(self, row: Row) -> None:
-        self._present.update(row)
-        identifier = row.get("id", 0)
-        self._ids_are_integers &= isinstance(identifier, int) and abs(identifier) < 2**63
-        self._file.write(formats.to_json(row) + "\n")
+    def add(self, scored: RowColumns) -> None:
+        for row in to_rows(scored):
+            self._present.update(row)
+            identifier = row.get("id", 0)
+            self._ids_are_integers &= isinstance(identifier, int) and abs(identifier) < 2**63
+            self._file.write(formats.to_json(row) + "\n")
 
     def save(self, path: Path, signature: str) -> None:
         constants = {"signature": signature, "format_version": FORMAT_VERSION}
@@ -84,6 +86,9 @@ def _save_parquet(
         **dict.fromkeys(["probability", "skew"], number),
         **dict.fromkeys(["flagged", "label"], pa.bool_()),
         "matches": pa.list_(match),
+        "passage": pa.struct({"start": integer, "end": integer}),
+        "targets": pa.list_(text),
+        "target_groups": pa.map_(text, text),
         "id": integer if ids_are_integers else text,
     }
     schema = pa.schema((name, types.get(name, text)) for name in names)

@@ -3,9 +3,8 @@
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
@@ -17,30 +16,24 @@ from bipol_metric.pipeline import executors, shard
 from bipol_metric.pipeline.engine import RowHandler
 from bipol_metric.pipeline.progress import Checkpoint, open_checkpoint
 from bipol_metric.pipeline.samples import Sample, Selector, draw, shards
-from bipol_metric.pipeline.settings import Settings
+from bipol_metric.pipeline.settings import Plan, Settings
 from bipol_metric.readers.corpus import Corpus
 from bipol_metric.system import folders
 from bipol_metric.system.errors import BipolError
+from bipol_metric.text.batch import RowSink, to_columns
 
 
-@dataclass(frozen=True)
-class Plan:
-    """How much to score, and where."""
-
-    sample: int | None = None
-    seed: int = 0
-    workers: int = 1
-    scheduler: str | None = None
-    checkpoint: Path | None = None
-
-
-def audit(
+def score_corpus(
     corpus: Corpus,
     settings: Settings,
     plan: Plan,
-    on_row: RowHandler | None = None,
+    sink: RowSink | None = None,
+    *,
+    details: bool = True,
     to_compare_with: str | None = None,
 ) -> Result:
+    """Without `details`, the sink may get only `row` and `flagged`, which is quicker."""
+    on_row: RowHandler | None = (lambda row: sink(to_columns([row]))) if sink else None
     job = shard.Job(executors.portable(settings) if plan.scheduler else settings, uuid.uuid4().hex)
     with ExitStack() as stack:
         run = stack.enter_context(executors.executor(plan.workers, plan.scheduler))
@@ -129,5 +122,5 @@ def _result(corpus: Corpus, setup: Setup, tally: Tally) -> Result:
     columns, notes = corpus.reading.columns, corpus.warnings()
     if columns.label is not None and not tally.confusion:
         notes.append(f"The column {columns.label!r} holds no labels.")
-    by = columns.group or ("group" if tally.groups else None)
+    by = columns.groups[0] if columns.groups else ("group" if tally.groups else None)
     return replace(setup, warnings=[*notes, *setup.warnings], by=by).summarise(tally)
