@@ -36,7 +36,9 @@ def test_json_is_the_librarys_result_and_nothing_else(cli):
 
 def test_flags_labels_and_options(cli, corpus, lexicon):
     options = ["--flag-column", "flag", "--label-column", "gold", "--lexicon", lexicon, "--json"]
-    result = json.loads(cli(corpus, corpus, *options)[1])
+    copy = corpus.with_stem("copy")
+    copy.write_bytes(corpus.read_bytes())
+    result = json.loads(cli(corpus, copy, *options)[1])
     assert [result[key] for key in ("samples", "skipped", "tp", "fp", "tn", "fn")] == [8, *[2] * 5]
     assert result["bipol"] == 1 / 3
     result = json.loads(cli(corpus, *options, "--unique", "--empty", "zero")[1])

@@ -1,7 +1,5 @@
 import bz2
-import csv
 import gzip
-import io
 import json
 import lzma
 
@@ -11,31 +9,14 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from reading_support import read, table, texts
 
 import datasets
 from bipol_metric import BipolError
-from bipol_metric.readers.columns import Columns
 from bipol_metric.readers.corpus import Reading, open_corpus
 from bipol_metric.text.inputs import MAX_CHARACTERS
 
 TEXTS = ["Två män, en hon; ”öl”", 'She said "no"\nand left', "NA", "null"]
-
-
-def read(path, content=None, options=None, **columns):
-    if content is not None:
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    with open_corpus([str(path)], Reading(Columns(**columns), **options or {})) as corpus:
-        return list(corpus.records())
-
-
-def texts(*arguments, **options):
-    return ["bad" if record is None else record.text for record in read(*arguments, **options)]
-
-
-def table(rows, **dialect):
-    buffer = io.StringIO()
-    csv.writer(buffer, **dialect).writerows(rows)
-    return buffer.getvalue()
 
 
 @pytest.mark.parametrize("delimiter", [",", ";", "\t", "|"])
@@ -125,7 +106,6 @@ def test_json_lines_and_parquet_with_labels_and_flags(tmp_path):
         ("a.txt.zst", pa.compress(b"abc" * 99, "zstd", asbytes=True)[:-3], {}, "damaged zstd"),
         ("a.arrow", "not arrow", {}, "a.arrow: "),
         ("a.txt", "män\n".encode() + "män".encode("cp1252"), {}, "line 2: this is not utf-8"),
-        ("a.txt", "она ушла".encode("cp1251"), {}, "line 1: .*--encoding"),
         ("a.txt", b"PK\x03\x04\x00\x00binary data here", {}, "line 1: a NUL byte"),
         ("a.txt", "a", {"text": "premise"}, "has no columns"),
         ("a.txt.gz", gzip.compress(b"abc" * 99)[:-9], {}, "damaged gzip"),

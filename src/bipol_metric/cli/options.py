@@ -12,6 +12,7 @@ from bipol_metric.pipeline.settings import Plan, Settings
 from bipol_metric.readers.columns import Columns
 from bipol_metric.readers.corpus import Corpus, Reading, open_corpus
 from bipol_metric.readers.discovery import FORMATS
+from bipol_metric.readers.formats.delimited import QUOTINGS
 from bipol_metric.system.errors import BipolError
 from bipol_metric.text.languages import LANGUAGES
 
@@ -49,6 +50,7 @@ def add_reading(add: Add) -> None:
     add("--flag-column", metavar="C", help="ready-made 0/1 predictions, in place of a model")
     add("--format", choices=FORMATS, help="default: from the file's name")
     add("--encoding", metavar="NAME", help="default: detected")
+    add("--quoting", choices=QUOTINGS, help="in CSV and TSV, whether double quotes enclose texts")
     add("--sheet", metavar="NAME", help="the sheet of an xlsx file")
     add("--skip-malformed", action="store_true", help="count and skip rows that cannot be read")
 

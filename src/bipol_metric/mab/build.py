@@ -11,9 +11,10 @@ from bipol_metric.mab.dataset_folder import Manifest, text_hash, write_dataset
 from bipol_metric.mab.layout import SPLITS, BadRow, MabRow
 from bipol_metric.mab.scrub import scrub
 from bipol_metric.mab.splits import open_by_split, public_name
+from bipol_metric.readers.cells import find_columns
 from bipol_metric.readers.columns import Columns, named
 from bipol_metric.readers.corpus import Reading
-from bipol_metric.readers.records import find_columns, read_records
+from bipol_metric.readers.records import read_records
 from bipol_metric.readers.table import Malformed, Table
 
 _TEXT_NAMES = ("comment_text", "text", "post")

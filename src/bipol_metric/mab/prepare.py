@@ -1,18 +1,21 @@
 """From the authors' CSV files to a dataset folder."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from bipol_metric.mab.dataset_folder import Manifest, write_dataset
 from bipol_metric.mab.layout import BadRow, MabRow, release_files
+from bipol_metric.readers.cells import find_columns, read_cells
 from bipol_metric.readers.columns import Columns, named, value_at
 from bipol_metric.readers.corpus import Reading, open_table
-from bipol_metric.readers.records import find_columns, to_record
+from bipol_metric.readers.records import records_of
 from bipol_metric.readers.source import Source
 from bipol_metric.readers.table import Malformed, Table
 from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.text.inputs import Record
 
 MAB_COLUMNS = Columns(label="label")
 
@@ -37,11 +40,12 @@ def prepare(source: Path, out: Path, lang: str | None, reading: Reading) -> Mani
 
 def mab_rows(table: Table, columns: Columns, numbers: Iterator[int]) -> Iterator[MabRow | BadRow]:
     """A wrong column fails at once. Without an id column, rows take their ids from `numbers`."""
-    paths = find_columns(table, columns)
+    paths = find_columns(replace(table, index=None), columns)  # indices repeat across splits
     old_id = next(iter(named("old_id", table.header)), None)
 
-    def convert(row: dict[str, Any]) -> MabRow:
-        record = to_record(row, paths, None)
+    def convert(row: dict[str, Any], record: Record | Malformed) -> MabRow:
+        if isinstance(record, Malformed):
+            raise BipolError(record)
         if record.text is None or record.label is None:
             raise BipolError(f"the {'text' if record.text is None else 'label'} is empty.")
         identifier = _whole_number(record.id) if "id" in paths else next(numbers)
@@ -51,13 +55,12 @@ def mab_rows(table: Table, columns: Columns, numbers: Iterator[int]) -> Iterator
         )
 
     def rows() -> Iterator[MabRow | BadRow]:
-        for number, row in table.rows(None):
-            try:
-                if isinstance(row, Malformed):
-                    raise BipolError(row)
-                yield convert(row)
-            except BipolError as error:
-                yield BadRow(table.where(number), str(error))
+        for block in table.blocks(None):
+            for index, record in enumerate(records_of(read_cells(block, paths))):
+                try:
+                    yield convert(block.row(index), record)
+                except BipolError as error:
+                    yield BadRow(table.where(block.numbers[index]), str(error))
 
     return rows()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +10,17 @@ from bipol_metric.metric.result import Result
 from bipol_metric.pipeline.corpus_run import score_corpus
 from bipol_metric.pipeline.settings import Plan, Settings
 from bipol_metric.readers.corpus import Corpus
-from bipol_metric.readers.table import Malformed, distinct_names
+from bipol_metric.readers.table import PANDAS_INDEX, distinct_names
 from bipol_metric.system.errors import BipolError, first_line
 from bipol_metric.system.outputs import check_output, whole_file
-from bipol_metric.text.batch import RowColumns
+from bipol_metric.text.batch import Row, RowColumns, to_columns
 from bipol_metric.writers import formats
-from bipol_metric.writers.formats import Row
 
 _TEXT_SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".txt")
 SUFFIXES = (".parquet", *(end + zipped for zipped in ("", ".gz", ".zst") for end in _TEXT_SUFFIXES))
 _CLEAN, _FLAGGED, _MALFORMED = range(3)
-_BATCH_ROWS = 1024
 
-RowSource = Callable[[], Iterator[Row]]
+RowSource = Callable[[], Iterator[list[Row]]]
 
 
 @dataclass
@@ -38,10 +36,9 @@ def filter_corpus(
 ) -> Filtered:
     suffix = check_output(out, SUFFIXES, corpus.protected)
     names = _column_names(corpus)
-    if suffix.startswith(".txt") and len(names) > 1:
+    if suffix.startswith(".txt") and len(set(names) - {PANDAS_INDEX}) > 1:
         raise BipolError(f"{out} is plain text, which cannot hold the corpus's other columns.")
 
-    stamps = _stamps(corpus)
     states = bytearray()  # one byte a row
 
     def note(scored: RowColumns) -> None:
@@ -51,17 +48,18 @@ def filter_corpus(
 
     result = score_corpus(corpus, settings, plan, note, details=False)
     states.extend(bytes(result.samples + result.skipped + (result.malformed or 0) - len(states)))
-    if result.malformed:
-        for index, record in enumerate(corpus.records()):
-            states[index] = _MALFORMED if record is None else states[index]
+    for row in corpus.malformed_rows:
+        states[row] = _MALFORMED
     wanted = _FLAGGED if only_flagged else _CLEAN
     filtered = Filtered(result, states.count(wanted), len(states) - states.count(wanted))
 
-    def kept() -> Iterator[Row]:
-        rows = (row for table in corpus.tables for _, row in table.rows(None))
-        for row, state in zip(rows, states, strict=False):
-            if state == wanted and not isinstance(row, Malformed):
-                yield row
+    def kept() -> Iterator[list[Row]]:
+        first = 0
+        for block in (block for table in corpus.tables for block in table.blocks(None)):
+            own = states[first : first + len(block.numbers)]
+            first += len(own)
+            if rows := [block.row(index) for index, state in enumerate(own) if state == wanted]:
+                yield rows
 
     with whole_file(out) as unfinished:
         if suffix == ".parquet":
@@ -70,13 +68,8 @@ def filter_corpus(
             filtered.quoted_cells = _write_spreadsheet(unfinished, suffix, corpus, kept)
         else:
             _write_lines(unfinished, suffix, kept)
-        if _stamps(corpus) != stamps:
-            raise BipolError(f"{corpus.name} changed while it was being filtered.")
+        corpus.check_unchanged()
     return filtered
-
-
-def _stamps(corpus: Corpus) -> list[tuple[int, int]]:
-    return [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, corpus.paths)]
 
 
 def _column_names(corpus: Corpus) -> list[str]:
@@ -88,7 +81,7 @@ def _write_lines(path: Path, suffix: str, kept: RowSource) -> None:
     is_list = suffix.startswith(".json") and not suffix.startswith(".jsonl")
     with formats.open_text(path, suffix) as file:
         file.write("[" if is_list else "")
-        for index, row in enumerate(kept()):
+        for index, row in enumerate(chain.from_iterable(kept())):
             if is_list:
                 file.write(f"{',' if index else ''}\n{formats.to_json(row)}")
             else:
@@ -98,8 +91,9 @@ def _write_lines(path: Path, suffix: str, kept: RowSource) -> None:
 
 
 def _as_line(row: Row) -> str:
-    text, *others = (value or "" for value in row.values())
-    if others or not isinstance(text, str) or "\n" in text or "\r" in text:
+    cells = [cell for name, cell in row.items() if name != PANDAS_INDEX]
+    text, *others = (cell if cell and cell == cell else "" for cell in cells)
+    if others or not isinstance(text, str) or any(mark in text for mark in "\n\r\0"):
         raise BipolError("A row does not fit on a line of plain text; write .jsonl instead.")
     return text
 
@@ -107,7 +101,7 @@ def _as_line(row: Row) -> str:
 def _write_spreadsheet(path: Path, suffix: str, corpus: Corpus, kept: RowSource) -> int:
     names = dict.fromkeys(_column_names(corpus))
     if not all(table.may_lack_header or table.batches for table in corpus.tables):
-        for row in kept():  # in JSON, any row may bring a new key
+        for row in chain.from_iterable(kept()):  # in JSON, any row may bring a new key
             names.update(dict.fromkeys(row))
     like_input = ";" if corpus.tables[0].delimiter == ";" else ","
     delimiter = "\t" if suffix.startswith(".tsv") else like_input
@@ -120,7 +114,7 @@ def _write_spreadsheet(path: Path, suffix: str, corpus: Corpus, kept: RowSource)
         return needed
 
     with formats.spreadsheet(path, suffix, list(names), delimiter, quote) as write:
-        for row in kept():
+        for row in chain.from_iterable(kept()):
             write(row)
     return quoted
 
@@ -129,10 +123,7 @@ def _write_parquet(path: Path, corpus: Corpus, kept: RowSource, mask: Iterator[b
     import pyarrow as pa
 
     def from_rows() -> Iterator[Any]:
-        rows = kept()
-        while part := list(islice(rows, _BATCH_ROWS)):
-            names = dict.fromkeys(name for row in part for name in row)
-            yield pa.RecordBatch.from_pydict({key: [row.get(key) for row in part] for key in names})
+        return (pa.RecordBatch.from_pydict(to_columns(part)) for part in kept())
 
     stored = [table.batches for table in corpus.tables if table.batches]
     try:

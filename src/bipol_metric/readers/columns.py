@@ -1,7 +1,8 @@
 """Find the columns that the user means, and read a value out of a nested one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from bipol_metric.readers.table import ColumnPath
@@ -11,8 +12,8 @@ _USUAL_TEXT_NAMES = {
     *("text", "comment_text", "content", "sentence", "comment", "body"),
     *("messages", "conversation", "conversations"),
 }
-_SPEAKER_KEYS, _CONTENT_KEYS = ("role", "from"), ("content", "value", "text")
-_SAME_SPEAKER = {"gpt": "assistant", "human": "user"}
+_HEADER_DEPTH = 8
+HEADER_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -33,23 +34,29 @@ class Columns:
         return named("text", header) or [path for path in usual if len(path) == 1] or usual
 
     def resolve(
-        self, header: Sequence[ColumnPath], lone_column_is_text: bool = True
+        self,
+        header: Sequence[ColumnPath],
+        lone_column_is_text: bool = True,
+        index: str | None = None,
     ) -> dict[str, ColumnPath]:
         """Role -> column. The roles of `groups` are "group 0", "group 1" and so on.
 
-        A column called "id" is the id unless another is named.
+        Unless another is named, the id is a column called "id", or else the `index`.
         """
         listing = ", ".join(brief(".".join(path)) for path in header[:30]) or "none"
         found = {"text": self.text_candidates(header)}
         if self.text is None and len(found["text"]) != 1:
-            if len(header) != 1 or not lone_column_is_text:
+            others = [path for path in header if path != (index,)] or header
+            if len(others) != 1 or not lone_column_is_text:
                 raise BipolError(f"name the text column with --column. The columns are: {listing}.")
-            found["text"] = [header[0]]
+            found["text"] = [others[0]]
         names = {role: name for role, name in vars(self).items() if isinstance(name, str)}
-        names |= {f"group {index}": name for index, name in enumerate(self.groups)}
+        names |= {f"group {place}": name for place, name in enumerate(self.groups)}
         found |= {role: named(name, header) for role, name in names.items() if role != "text"}
         if self.id is None and len(named("id", header)) == 1:
             found["id"] = named("id", header)
+        elif self.id is None and index is not None:
+            found["id"] = [(index,)]
         for key, paths in found.items():
             if len(paths) != 1:
                 problem = "more than one column is" if paths else "no column is"
@@ -60,6 +67,24 @@ class Columns:
 def named(wanted: str, header: Sequence[ColumnPath]) -> list[ColumnPath]:
     exact = [path for path in header if ".".join(path) == wanted]
     return exact or [path for path in header if _plain(".".join(path)) == _plain(wanted)]
+
+
+def header_of(rows: Iterable[object]) -> list[ColumnPath]:
+    """The columns of rows that name their own, judged by the first ones.
+
+    >>> header_of([{"a": [{"b": 1}, {"c": 2}]}, {"d": 3}])
+    [('a',), ('d',), ('a', 'b'), ('a', 'c')]
+    """
+    paths = (path for row in islice(rows, HEADER_ROWS) for path in _paths(row, ()))
+    return sorted(dict.fromkeys(paths), key=len)
+
+
+def _paths(value: object, above: ColumnPath) -> Iterator[ColumnPath]:
+    for item in value[:HEADER_ROWS] if isinstance(value, list) else [value]:
+        if isinstance(item, dict) and len(above) < _HEADER_DEPTH:
+            for key, inner in item.items():
+                yield (*above, key)
+                yield from _paths(inner, (*above, key))
 
 
 def value_at(value: Any, path: ColumnPath) -> Any:
@@ -75,36 +100,6 @@ def value_at(value: Any, path: ColumnPath) -> Any:
     if not isinstance(value, Mapping):
         raise BipolError(f"expected an object with {path[0]!r}, got {brief(value)}.")
     return value_at(value.get(path[0]), path[1:])
-
-
-def chat_text(value: object, speaker: str | None) -> str:
-    """The texts in a list of strings or messages, as paragraphs of one text.
-
-    >>> chat_text([{"role": "user", "content": "Hi"}, {"from": "gpt", "value": "Hej"}], "assistant")
-    'Hej'
-    """
-    if isinstance(value, str | None):
-        if speaker is not None and value:
-            raise BipolError("--role needs a column of messages that name their roles.")
-        return value or ""
-    if isinstance(value, list):
-        return "\n\n".join(filter(None, (chat_text(item, speaker) for item in value)))
-    if isinstance(value, Mapping):
-        said_by = next((value[key] for key in _SPEAKER_KEYS if key in value), None)
-        if speaker is not None and said_by is not None:
-            if _speaker(said_by) != _speaker(speaker):
-                return ""
-            speaker = None
-        for key in _CONTENT_KEYS:
-            if key in value:
-                return chat_text(value[key], speaker)
-        if said_by is not None or "type" in value:  # a tool call or an image
-            return ""
-    raise BipolError(f"expected a text or messages, got {type(value).__name__} {brief(value)}.")
-
-
-def _speaker(name: object) -> str:
-    return _SAME_SPEAKER.get(str(name).lower(), str(name).lower())
 
 
 def _plain(name: str) -> str:

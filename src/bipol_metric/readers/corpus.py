@@ -1,17 +1,18 @@
-"""A corpus: all the inputs of one run, as one stream of records."""
+"""A corpus: all the inputs of one run, as one stream of batches."""
 
+from array import array
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bipol_metric.readers import discovery, saved_rows
-from bipol_metric.readers.batching import to_batches
+from bipol_metric.readers.cells import Cells, find_columns, read_cells
 from bipol_metric.readers.columns import Columns
-from bipol_metric.readers.formats import arrow, delimited, excel, hub, json_files, plain
-from bipol_metric.readers.records import find_columns, read_records
+from bipol_metric.readers.formats import arrow, delimited, excel, hub, json_document, plain
+from bipol_metric.readers.records import records_of
 from bipol_metric.readers.source import Source
-from bipol_metric.readers.table import Malformed, Table
+from bipol_metric.readers.table import Block, Malformed, Table
 from bipol_metric.system.errors import BipolError
 from bipol_metric.text.batch import Batch
 from bipol_metric.text.inputs import Record
@@ -32,6 +33,7 @@ class Reading:
     role: str | None = None
     skip_malformed: bool = False
     rescore: bool = False
+    quoting: str | None = None
 
 
 @dataclass
@@ -41,8 +43,8 @@ class Corpus:
     reading: Reading
     notes: list[str] = field(default_factory=list)
     read_indirectly: list[Path] = field(default_factory=list)
+    malformed_rows: "array[int]" = field(default_factory=lambda: array("q"))  # those skipped
     _first_problems: list[str] = field(default_factory=list)
-    _malformed: int = 0
 
     @property
     def name(self) -> str:
@@ -60,38 +62,54 @@ class Corpus:
 
     def batches(self) -> Iterator[Batch]:
         """All rows in order, in batches of about `BATCH_CHARACTERS` at most."""
-        return to_batches(self.records())
+        return (cells.batch(first_row) for first_row, cells in self._cells())
 
     def records(self) -> Iterator[Record | None]:
         """One for each row; None for a malformed one that is skipped."""
-        reading = self.reading
-        self._first_problems, self._malformed = [], 0
-        signature = saved_rows.signature_of(self.tables) if reading.rescore else None
-        for table in self.tables:
-            if reading.rescore:
-                records = saved_rows.read_saved(table, signature)
-            else:
-                records = read_records(table, reading.columns, reading.role)
-            for number, record in records:
-                if isinstance(record, Malformed):
-                    self._skip_or_raise(table.error(number, record))
-                    yield None
-                    continue
-                yield record
+        for _, cells in self._cells():
+            yield from (None if isinstance(each, Malformed) else each for each in records_of(cells))
+
+    def check_unchanged(self) -> None:
+        for source in self.sources:
+            source.check_unchanged()
 
     def warnings(self) -> list[str]:
-        """Whole once the records have been read."""
+        """Whole once the rows have been read."""
         notes = [*self.notes, *(note for source in self.sources for note in source.warnings())]
-        if self._malformed:
+        notes += (doubt for table in self.tables for doubt in table.doubts)
+        if self.malformed_rows:
             first = " ".join(self._first_problems)
-            notes.append(f"Malformed rows skipped: {self._malformed:,}. The first: {first}")
+            count = len(self.malformed_rows)
+            notes.append(f"Malformed rows skipped: {count:,}. The first: {first}")
         return notes
 
-    def _skip_or_raise(self, error: BipolError) -> None:
+    def _cells(self) -> Iterator[tuple[int, Cells]]:
+        """Each with the position of its first row in the corpus."""
+        self._first_problems, self.malformed_rows = [], array("q")
+        signature = saved_rows.signature_of(self.tables) if self.reading.rescore else None
+        first_row = 0
+        for table in self.tables:
+            for cells in self._cells_of(table, signature):
+                for index, problem in sorted(cells.problems.items()):
+                    self._skip_or_raise(
+                        first_row + index, table.error(cells.numbers[index], problem)
+                    )
+                yield first_row, cells
+                first_row += len(cells.numbers)
+        self.check_unchanged()
+
+    def _cells_of(self, table: Table, signature: str | None) -> Iterator[Cells]:
+        if signature is not None:
+            return saved_rows.read_saved(table, signature)
+        paths = find_columns(table, self.reading.columns)
+        blocks = table.blocks({path[0] for path in paths.values()})
+        return (read_cells(block, paths, self.reading.role) for block in blocks)
+
+    def _skip_or_raise(self, row: int, error: BipolError) -> None:
         if not self.reading.skip_malformed:
             raise BipolError(f"{error} --skip-malformed skips and counts such rows.")
-        self._malformed += 1
-        if self._malformed <= _PROBLEMS_SHOWN:
+        self.malformed_rows.append(row)
+        if len(self._first_problems) < _PROBLEMS_SHOWN:
             self._first_problems.append(str(error))
 
 
@@ -105,7 +123,10 @@ def open_corpus(
     """Files, folders and patterns, or else a dataset. `excluded` folders are not searched."""
     with ExitStack() as stack:
         corpus = Corpus([], [], reading)
-        if dataset is not None:
+        if dataset is not None and hub.is_saved_to_disk(dataset):
+            names = [hub.saved_split(dataset, reading.config, reading.split)]
+            corpus.reading = reading = replace(reading, split=None)
+        elif dataset is not None:
             corpus.tables.append(hub.open_dataset(dataset, reading.config, reading.split))
             corpus.read_indirectly += Path(dataset).rglob("*")  # none for a Hub id
         elif reading.config is not None:
@@ -113,14 +134,11 @@ def open_corpus(
         if "-" in names:
             corpus.read_indirectly.append(Path("/dev/stdin"))  # it may be redirected from a file
         any_suffix = reading.format is not None
-        for name in names:
-            for path, shown in discovery.find_files(
-                name, any_suffix, excluded, stack, corpus.notes
-            ):
-                corpus.sources.append(Source(path, shown, reading.encoding))
-                corpus.tables.append(open_table(corpus.sources[-1], reading))
+        for path, shown in discovery.find_files(names, any_suffix, excluded, stack, corpus.notes):
+            corpus.sources.append(Source(path, shown, reading.encoding))
+            corpus.tables.append(open_table(corpus.sources[-1], reading))
         for table in corpus.tables:
-            if table.header and not reading.rescore:
+            if not reading.rescore:
                 find_columns(table, reading.columns)
         yield corpus
 
@@ -136,6 +154,7 @@ def open_table(source: Source, reading: Reading) -> Table:
     for option, value, needed in (
         ("sheet", reading.sheet, "xlsx"),
         ("split", reading.split, "json"),
+        ("quoting", reading.quoting, "csv"),
     ):
         if value is not None and kind != needed:
             other = " or --dataset" if option == "split" else ""
@@ -143,11 +162,25 @@ def open_table(source: Source, reading: Reading) -> Table:
     openers = {
         "text": lambda: plain.open_lines(source),
         "document": lambda: plain.open_document(source),
-        "csv": lambda: delimited.open_delimited(source, columns),
-        "json": lambda: json_files.open_json(source, columns, reading.split, in_lines=False),
-        "jsonl": lambda: json_files.open_json(source, columns, None, in_lines=True),
+        "csv": lambda: delimited.open_delimited(source, columns, reading.quoting),
+        "json": lambda: json_document.open_json(source, columns, reading.split),
+        "jsonl": lambda: json_document.open_json(source, columns, None, in_lines=True),
         "parquet": lambda: arrow.open_parquet(source),
         "arrow": lambda: arrow.open_arrow(source),
         "xlsx": lambda: excel.open_excel(source, columns, reading.sheet),
     }
-    return openers[kind]()
+    return _watched(openers[kind](), source)
+
+
+def _watched(table: Table, source: Source) -> Table:
+    def blocks(needed: Collection[str] | None) -> Iterator[Block]:
+        try:
+            for block in table.blocks(needed):
+                source.check_unchanged()
+                yield block
+        except (BipolError, OSError):
+            source.check_unchanged()  # which is then the real cause
+            raise
+        source.check_unchanged()
+
+    return replace(table, blocks=blocks)

@@ -3,12 +3,16 @@
 import glob
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from bipol_metric.readers.source import COMPRESSED_SUFFIXES, Source
 from bipol_metric.system.errors import BipolError, brief
@@ -27,13 +31,33 @@ _BY_SUFFIX = {suffix: kind for kind, suffixes in FORMATS.items() for suffix in s
 _BY_MAGIC = {b"PAR1": "parquet", b"ARROW1": "arrow", b"\xff" * 4: "arrow", b"PK\x03\x04": "xlsx"}
 _DESCRIPTIONS = {"readme", "license", "licence", "notice", "_success", "_metadata"}
 _DATASET_STATE = {"dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"}
-_SNIFFED_CHARACTERS = 1 << 20
 
 
 def find_files(
+    names: Sequence[str],
+    any_suffix: bool,
+    excluded: Collection[Path],
+    stack: ExitStack,
+    notes: list[str],
+) -> list[tuple[Path, str]]:
+    """Each file once, with the name to show for it. `-` is standard input."""
+    files: dict[object, tuple[Path, str]] = {}
+    repeated = [name for name, times in Counter(names).items() if times > 1]
+    for name in dict.fromkeys(names):
+        for path, shown in _files_of(name, any_suffix, excluded, stack, notes):
+            status = path.stat()  # links have the same number, where the file system has numbers
+            identity = (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
+            if identity in files:
+                repeated.append(shown)
+            files.setdefault(identity, (path, shown))
+    if repeated:
+        notes.append(f"Read only once, though named or linked again: {brief(repeated)}.")
+    return list(files.values())
+
+
+def _files_of(
     name: str, any_suffix: bool, excluded: Collection[Path], stack: ExitStack, notes: list[str]
 ) -> Iterator[tuple[Path, str]]:
-    """Each file with the name to show for it. `-` is standard input."""
     path = Path(name)
     if name == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
         yield _copy_of_pipe(name, stack), "standard input" if name == "-" else name
@@ -51,12 +75,18 @@ def find_files(
             hint = " For a dataset on the Hub, use --dataset." if _may_be_hub_id(name) else ""
             raise BipolError(f"{name}: no {'files in it' if path.is_dir() else 'such file'}.{hint}")
         files = sorted({file for file in found if not _is_within(file, excluded)})
-        kept = [file for file in files if _holds_texts(file, any_suffix)]
-        left_out = sorted(map(str, set(files).difference(kept)))
+        listing = cache(_listing)
+        leftovers = {file for file in files if _is_leftover(file, listing)}
+        kept = [file for file in files if _holds_texts(file, any_suffix) and file not in leftovers]
+        left_out = sorted(map(str, set(files).difference(kept, leftovers)))
         if not kept:
-            raise BipolError(f"{name}: no file of a known format, only {brief(left_out)}.")
-        if left_out:
+            others = brief([*map(str, files)])
+            raise BipolError(f"{name}: no data file of a known format, only {others}.")
+        if left_out := [file for file in left_out if Path(file).name not in _DATASET_STATE]:
             notes.append(f"Not read, as they seem to hold no texts: {brief(left_out)}.")
+        if leftovers:
+            names = brief(sorted(map(str, leftovers)))
+            notes.append(f"Not read, as the saved dataset does not list them: {names}.")
         yield from ((file, str(file)) for file in kept)
 
 
@@ -75,7 +105,7 @@ def format_of(source: Source, has_columns: bool) -> str:
     for magic, kind in _BY_MAGIC.items():
         if start.startswith(magic):
             return kind
-    line = next(source.pieces(_SNIFFED_CHARACTERS), "").strip("\ufeff \t\r\n")
+    line = re.split("[\r\n]", source.opening(), maxsplit=1)[0].rstrip()
     if line in ("[", "{") or line.startswith(('{"', "[{")) or _is_json_list(line):
         return "json"
     return "csv" if has_columns else "text"
@@ -110,6 +140,25 @@ def _holds_texts(file: Path, any_suffix: bool) -> bool:
     if file.stem.lower() in _DESCRIPTIONS or file.name in _DATASET_STATE:
         return False
     return any_suffix or has_known_format(file.name)
+
+
+def _is_leftover(file: Path, listing: Callable[[Path, str], list[Any] | None]) -> bool:
+    """In a folder from `save_to_disk`: a cache, or a shard or split of an earlier save."""
+    if file.suffix != ".arrow":
+        return False
+    folder = file.absolute().parent
+    shards = listing(folder / "state.json", "_data_files")
+    if shards is None:
+        return False
+    splits = listing(folder.parent / "dataset_dict.json", "splits")
+    return {"filename": file.name} not in shards or folder.name not in (splits or [folder.name])
+
+
+def _listing(path: Path, key: str) -> list[Any] | None:
+    try:
+        return list(json.loads(path.read_bytes())[key])
+    except (OSError, ValueError, LookupError, TypeError):  # none, or another program's
+        return None
 
 
 def _is_within(file: Path, folders: Collection[Path]) -> bool:

@@ -1,17 +1,20 @@
 """Read back what `--rows` wrote, to score it again without the model."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from bipol_metric.readers.records import Records, to_record
-from bipol_metric.readers.table import Malformed, Table
-from bipol_metric.system.errors import BipolError
-from bipol_metric.text.batch import FINDINGS, Row
+import numpy as np
+
+from bipol_metric.readers.cells import Cells, Convert, read_cells
+from bipol_metric.readers.table import Block, ColumnBlock, Table
+from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.text.batch import FINDINGS, OPTIONAL_COLUMNS
 from bipol_metric.writers import rows
 
-_ROLES = ("text", "probability", "label", "group", "id")
-_REQUIRED = {"row", "text", "probability", "signature", "format_version"}
+_ROLES = ("text", "probability", "row", *OPTIONAL_COLUMNS, *FINDINGS)
+_STAMPS = ("signature", "format_version")
+_REQUIRED = {"row", "text", "probability", *_STAMPS}
 
 
 def signature_of(tables: Sequence[Table]) -> str:
@@ -22,36 +25,44 @@ def signature_of(tables: Sequence[Table]) -> str:
     return str(first.get("signature"))
 
 
-def read_saved(table: Table, signature: str | None) -> Records:
+def read_saved(table: Table, signature: str) -> Iterator[Cells]:
     paths = {role: (role,) for role in _ROLES if (role,) in table.header}
-    for number, row in table.rows(None):
-        if isinstance(row, Malformed):
-            yield number, row
+    for block in table.blocks([*paths, *_STAMPS]):
+        _check_stamps(table, block, signature)
+        if table.delimiter:  # the writer put an apostrophe before formulas and apostrophes
+            columns = {
+                name: [cell and cell.removeprefix("'") for cell in block.column(name)]
+                for name in paths
+            }
+            block = ColumnBlock(block.numbers, columns, block.problems)
+        yield read_cells(block, paths, converters=_CONVERTERS)
+
+
+def _check_stamps(table: Table, block: Block, signature: str) -> None:
+    stamps = zip(block.numbers, *map(block.column, _STAMPS), strict=True)
+    for index, (number, saved_signature, version) in enumerate(stamps):
+        if index in block.problems:
             continue
-        if str(row.get("format_version")) != str(rows.FORMAT_VERSION):
-            raise table.error(number, f"format {row.get('format_version')!r} needs a newer bipol.")
-        if row.get("signature") != signature:
+        if str(version) != str(rows.FORMAT_VERSION):
+            raise table.error(number, f"format {version!r} needs a newer bipol.")
+        if saved_signature != signature:
             raise table.error(number, "this row has another signature than the first.")
-        if table.delimiter:
-            row = {key: cell.removeprefix("'") for key, cell in row.items()}
+
+
+def _saved(name: str, build: Callable[[Any], object], required: bool = False) -> Convert:
+    def convert(cell: object) -> object:
         try:
-            yield (
-                number,
-                to_record(row, paths, None)._replace(
-                    row=int(row["row"]), findings=tuple(_finding(name, row) for name in FINDINGS)
-                ),
-            )
-        except (ValueError, TypeError, KeyError) as error:
-            yield number, Malformed(error)
+            value = json.loads(cell or "null") if isinstance(cell, str) else cell  # as in CSV
+            return None if value is None and not required else build(value)
+        except (ValueError, TypeError, LookupError, OverflowError):
+            raise BipolError(f"{brief(cell)} is no {name} as --rows writes it.") from None
+
+    return convert
 
 
-def _finding(name: str, row: Row) -> Any:
-    """None where the row has none, as in an unflagged row or one from an older release."""
-    value = row.get(name)
-    if isinstance(value, str):  # CSV
-        value = json.loads(value) if value else None
-    if value is None:
-        return None
-    if name == "passage":
-        return {"start": int(value["start"]), "end": int(value["end"])}
-    return list(value) if name == "targets" else dict(value)
+_CONVERTERS = {
+    "row": _saved("row", lambda number: int(np.int64(number)), required=True),
+    "passage": _saved("passage", lambda span: {end: int(span[end]) for end in ("start", "end")}),
+    "targets": _saved("list of targets", list),
+    "target_groups": _saved("set of target groups", dict),
+}

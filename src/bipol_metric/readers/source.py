@@ -16,6 +16,7 @@ from typing import IO, Any, cast
 from bipol_metric.readers.encoding import LEGACY_ENCODINGS, check_encoding, detect_encoding
 from bipol_metric.readers.table import Malformed
 from bipol_metric.system.errors import BipolError
+from bipol_metric.text.batch import BATCH_CHARACTERS, BATCH_ROWS
 from bipol_metric.text.inputs import MAX_CHARACTERS, TOO_LONG
 
 COMPRESSED_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
@@ -25,15 +26,19 @@ _MAGIC = {
     "bzip2": re.compile(rb"BZh[1-9]1AY&SY"),
     "xz": re.compile(rb"\xfd7zXZ\x00"),
 }
-_BAD_BYTE = "\udc00"
+_LINE_END = re.compile(rb"[\r\n]")
+_BAD_BYTE, _MARK_BAD_BYTES = "\udc00", "bipol-mark"
 # Decoding runs ahead of the lines, so a bad byte is marked and reported when its line comes.
-codecs.register_error("bipol-mark", lambda error: (_BAD_BYTE, cast(UnicodeDecodeError, error).end))
+codecs.register_error(
+    _MARK_BAD_BYTES, lambda error: (_BAD_BYTE, cast(UnicodeDecodeError, error).end)
+)
 
 
 class Source:
     def __init__(self, path: Path, name: str, encoding: str | None = None) -> None:
         self.path, self.name = path, name
         self._given_encoding = encoding and check_encoding(encoding)
+        self._first_stamp = self._stamp()
 
     def error(self, line: int, message: object) -> BipolError:
         return BipolError(f"{self.name}, line {line}: {message}")
@@ -44,30 +49,62 @@ class Source:
             return []
         return [f"{self.name} is not UTF-8 and was read as {self._encoding}; see --encoding."]
 
-    def lines(self) -> Iterator[str]:
-        """The lines with their ends, which may be LF, CRLF or CR. Check them with `damage`."""
-        for number, line in enumerate(self.pieces(MAX_CHARACTERS + 3), 1):
-            if len(line) > MAX_CHARACTERS + 2:
-                raise self.error(number, TOO_LONG)
-            yield line.removeprefix("\ufeff")  # joined files have a mark on later lines too
+    def check_unchanged(self) -> None:
+        if not self.path.exists() or self._stamp() != self._first_stamp:
+            raise BipolError(f"{self.name} changed during the run. Run again when it is finished.")
 
-    def pieces(self, size: int) -> Iterator[str]:
-        """The lines, with those over `size` characters in several parts."""
+    def chunks(self, newline: str | None = "") -> Iterator[str]:
+        """The text in parts of bounded size, cut anywhere. Check them with `damage`."""
+        encoding = self._encoding
         with (
             self.open_bytes() as binary,
-            io.TextIOWrapper(binary, self._encoding, "bipol-mark", newline="") as file,
+            io.TextIOWrapper(binary, encoding, _MARK_BAD_BYTES, newline) as file,
         ):
-            yield from iter(partial(file.readline, size), "")
+            yield from iter(partial(file.read, BATCH_CHARACTERS), "")
 
-    def damage(self, line: str) -> Malformed | None:
-        if "\x00" in line:
+    def opening(self) -> str:
+        """The first characters that are not spaces, and what follows them."""
+        return next(filter(None, (part.lstrip("\ufeff \t\r\n") for part in self.chunks())), "")
+
+    def line_blocks(self) -> Iterator[tuple[range, list[bytes]]]:
+        """Numbered lines in UTF-8 with their ends: LF, CRLF or CR. Bytes are quickest to parse."""
+        number, unfinished = 1, b""
+        for chunk in self._utf8_chunks():
+            if _LINE_END.search(chunk):
+                *lines, unfinished = (unfinished + chunk).splitlines(keepends=True)
+            else:
+                lines, unfinished = [], unfinished + chunk
+            # Only the first line and the last can be longer than a chunk.
+            for line, at in ((b"".join(lines[:1]), number), (unfinished, number + len(lines))):
+                if len(line) > MAX_CHARACTERS and len(decoded(line)) > MAX_CHARACTERS + 2:
+                    raise self.error(at, TOO_LONG)
+            for start in range(0, len(lines), BATCH_ROWS):
+                part = lines[start : start + BATCH_ROWS]
+                yield range(number, number + len(part)), part
+                number += len(part)
+        if lines := unfinished.splitlines(keepends=True):
+            yield range(number, number + len(lines)), lines
+
+    def lines(self) -> Iterator[str]:
+        """The lines with their ends. Check them with `damage`."""
+        for _, lines in self.line_blocks():
+            yield from map(decoded, lines)
+
+    def damage(self, text: str, allow_nul: bool = False) -> Malformed | None:
+        if "\x00" in text and not allow_nul:
             return Malformed("a NUL byte, so the file is binary or damaged.")
-        if _BAD_BYTE in line:
+        if _BAD_BYTE in text:
             return Malformed(
                 f"this is not {self._encoding} text. Save the file as UTF-8, "
                 "or name its encoding with --encoding."
             )
         return None
+
+    @cached_property
+    def has_utf8_mark(self) -> bool:
+        """Such a file is text for sure. Our own CSV files have the mark, and may hold a NUL."""
+        with self.open_bytes() as file:
+            return file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8
 
     @cached_property
     def compression(self) -> str | None:
@@ -77,7 +114,22 @@ class Source:
 
     @cached_property
     def _encoding(self) -> str:
-        return self._given_encoding or detect_encoding(self.open_bytes)
+        if self._given_encoding:
+            return self._given_encoding
+        with self.open_bytes() as file:
+            return detect_encoding(file).removesuffix("-sig")
+
+    def _utf8_chunks(self) -> Iterator[bytes]:
+        if self._encoding != "utf-8":
+            # The mark of a bad byte becomes bytes that are bad in UTF-8 too.
+            yield from (chunk.encode(errors="surrogatepass") for chunk in self.chunks())
+            return
+        with self.open_bytes() as file:
+            yield from iter(partial(file.read, BATCH_CHARACTERS), b"")
+
+    def _stamp(self) -> tuple[int, ...]:
+        status = self.path.stat()  # ctime tells even where a tool has put the old mtime back
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
     @contextmanager
     def open_bytes(self) -> Iterator[IO[bytes]]:
@@ -93,6 +145,11 @@ class Source:
                 raise BipolError(message) from None
             except UnicodeError as error:
                 raise BipolError(f"{self.name} is not {self._encoding}: {error}") from None
+
+
+def decoded(line: bytes) -> str:
+    # Joined files have a byte-order mark on later lines too.
+    return line.decode("utf-8", _MARK_BAD_BYTES).removeprefix("\ufeff")
 
 
 def _open_zstd(path: Path, _mode: str) -> Any:

@@ -31,6 +31,7 @@ _NEVER_LAST = frozenset(
     "och eller men att som än från".split()
 )
 _LONGEST_WORD = 12
+_WRAP_WIDTHS = range(30, 133)
 
 
 def split(text: str, unit: Unit) -> Iterator[str]:
@@ -78,6 +79,18 @@ def _paragraph_spans(text: str) -> list[Span]:
     return joined
 
 
+def is_hard_wrapped(text: str) -> bool:
+    """Whether many lines are as long as they can be, and end inside a sentence."""
+    lines = [text[start:end] for start, end in _between(_LINE_BREAK, text)]
+    width = max(map(len, lines), default=0)
+    cuts = sum(
+        _is_full(line, following, width) and _is_open(line) and following[0].islower()
+        for line, following in pairwise(lines)
+    )
+    is_prose = any(_SENTENCE_END.search(line + " ") for line in lines) and not text.islower()
+    return width in _WRAP_WIDTHS and cuts > max(1, len(lines) / 3) and is_prose
+
+
 def _between(separator: re.Pattern[str], text: str) -> list[Span]:
     edges = [0, *(edge for found in separator.finditer(text) for edge in found.span()), len(text)]
     spans = []
@@ -97,14 +110,21 @@ def _wraps(text: str, lines: list[Span]) -> list[bool]:
         may_go_on = not _ITEM_OR_LINK.match(following)
         # Lines with neither capitals nor stops are a list or a chat, and no sentence.
         is_prose = last_mark > end or line[0].isupper() or runs_on[-1]
-        is_open = not line.rstrip(_CLOSERS).endswith((*_MARKS, ":"))
         needs_more = _last_word(text, start, end).lower() in _NEVER_LAST and not line.isupper()
-        is_cut = needs_more or (is_open and following[0].islower())
+        is_cut = needs_more or (_is_open(line) and following[0].islower())
         runs_on.append(may_go_on and is_prose and is_cut)
-        was_full.append(may_go_on and len(line) + 1 + len(following.split(None, 1)[0]) > width)
+        was_full.append(may_go_on and _is_full(line, following, width))
     # Before a capital, only the length tells, and only in a text that is wrapped elsewhere too.
     is_wrapped = any(runs_on)
     return [on or (is_wrapped and full) for on, full in zip(runs_on[1:], was_full, strict=True)]
+
+
+def _is_open(line: str) -> bool:
+    return not line.rstrip(_CLOSERS).endswith((*_MARKS, ":"))
+
+
+def _is_full(line: str, following: str, width: int) -> bool:
+    return len(line) + 1 + len(following.split(None, 1)[0]) > width
 
 
 def _last_word(text: str, start: int, end: int) -> str:

@@ -11,7 +11,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
-Row = dict[str, Any]
+from bipol_metric.text.batch import Row
+
 Write = Callable[[Row], object]
 
 _FORMULA = re.compile(r"[\t\r]|\s*+(?![-+]\d[\d.,]*+(?:[eE][-+]?\d+)?\Z)[-=+@]")
@@ -34,7 +35,11 @@ def open_text(path: Path, suffix: str, encoding: str = "utf-8") -> IO[str]:
 
 def to_json(value: object) -> str:
     """On one line, also for readers that split at the separators that JSON allows raw."""
-    text = json.dumps(value, ensure_ascii=False, default=_plain_value)
+    try:
+        text = _encode(value)
+    except ValueError:  # JSON has no NaN or infinity
+        lenient = json.dumps(value, default=_plain_value)
+        text = _encode(json.loads(lenient, parse_constant=lambda _: None))
     if not text.isascii():
         for separator in "\x85\u2028\u2029":
             text = text.replace(separator, f"\\u{ord(separator):04x}")
@@ -49,18 +54,15 @@ def _plain_value(value: Any) -> object:
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_plain_value).encode
+
+
 def runs_as_formula(cell: str) -> bool:
     """
     >>> [runs_as_formula(cell) for cell in ("=1+1", " @me", "-2+3", "-2.5", "a=b")]
     [True, True, True, False, False]
     """
     return _FORMULA.match(cell) is not None
-
-
-@contextmanager
-def json_lines(path: Path, suffix: str) -> Iterator[Write]:
-    with open_text(path, suffix) as file:
-        yield lambda row: file.write(to_json(row) + "\n")
 
 
 @contextmanager
@@ -72,6 +74,8 @@ def spreadsheet(
     def cell(value: object) -> object:
         if isinstance(value, list | dict):
             return to_json(value)
+        if value != value:  # NaN, which would come back as the text "nan"
+            return None
         return f"'{value}" if isinstance(value, str) and quote(value) else value
 
     # The byte-order mark makes Excel read å, ä and ö rightly.

@@ -1,63 +1,92 @@
 """CSV and TSV as spreadsheets save them: any usual delimiter, and maybe a title on top."""
 
 import csv
+import re
 from collections import deque
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 from bipol_metric.readers.columns import Columns
-from bipol_metric.readers.formats.header import filled, possible_headers
+from bipol_metric.readers.formats.header import filled
+from bipol_metric.readers.formats.layout import ONE_COLUMN, find_layout, fits
 from bipol_metric.readers.source import Source
-from bipol_metric.readers.table import Malformed, Rows, Table, distinct_names
+from bipol_metric.readers.table import Malformed, Table, distinct_names, in_blocks
+from bipol_metric.text.batch import Row
 from bipol_metric.text.inputs import MAX_CHARACTERS, TOO_LONG
 
-_ONE_COLUMN = "\x00"  # never in a sound line, so commas in a lone column need no quotes
-_DELIMITERS = (_ONE_COLUMN, ",", "\t", ";", "|")
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 1000, 1_000_000
+QUOTINGS = ("csv", "none")
+_IF_PLAIN_QUOTES = "If quotes are plain characters in this file, use --quoting none."
+_CODE = re.compile(r'[^\s"]+')
+_LINE = re.compile(r"[^\r\n]+")
 
 
-class _Layout(NamedTuple):
-    dialect: dict[str, Any]
-    header: list[str]
-    rows_above: int
-
-
-def open_delimited(source: Source, columns: Columns) -> Table:
+def open_delimited(source: Source, columns: Columns, quoting: str | None = None) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
-    dialect, header, rows_above = _find_layout(_sample(source), columns)
+    layout = find_layout(source, columns, quoting)
+    header, delimiter = layout.header, layout.dialect.get("delimiter", ONE_COLUMN)
     keys, width = distinct_names(header), len(header)
+    doubts = [layout.doubt] if layout.doubt else []
+    watch_quotes = quoting is None and width > 1
 
-    def rows(_needed: object) -> Rows:
-        for index, (line, row) in enumerate(_parse(source, dialect)):
-            if index <= rows_above:
-                if index == rows_above and isinstance(row, Malformed):
+    def rows() -> Iterator[tuple[int, Row | Malformed, int]]:
+        nonlocal watch_quotes
+        for index, (line, raw, row) in enumerate(_parse(source, layout.dialect)):
+            if index <= layout.rows_above:
+                if index == layout.rows_above and isinstance(row, Malformed):
                     raise source.error(line, row)
             elif isinstance(row, Malformed):
-                yield line, row
-            elif len(row) == width or _fits(row, header):
-                yield line, dict(zip(keys, row, strict=False))
+                yield line, row, 0
+            elif len(row) == width or fits(row, header):
+                if watch_quotes and '"' in raw and _spans_rows(raw, delimiter, width):
+                    watch_quotes = False
+                    doubts.append(
+                        f"{source.name}, line {line}: a quoted text spans lines that look like "
+                        f"rows, and counts as one. {_IF_PLAIN_QUOTES} If not, --quoting csv."
+                    )
+                yield line, dict(zip(keys, row, strict=False)), len(raw)
             elif filled(row):
                 problem = (
                     f"expected {width} fields as in the header, found {len(row)}. A text with the "
                     "delimiter or a line break in it needs double quotes around it."
                 )
-                yield line, Malformed(problem)
+                yield line, Malformed(problem), 0
             elif row or width == 1:
-                yield line, dict.fromkeys(keys, "")
+                yield line, dict.fromkeys(keys, ""), 0
 
-    delimiter = dialect.get("delimiter", _ONE_COLUMN)
     return Table(
         source.name,
         [(name,) for name in header],
-        rows,
-        header_line=rows_above + 1,
+        lambda _needed: in_blocks(rows()),
+        header_line=layout.rows_above + 1,
         may_lack_header=True,
-        delimiter=None if delimiter == _ONE_COLUMN else delimiter,
+        delimiter=None if delimiter == ONE_COLUMN else delimiter,
+        index=layout.index,
+        doubts=doubts,
     )
 
 
-def _parse(source: Source, dialect: dict[str, Any]) -> Iterator[tuple[int, list[str] | Malformed]]:
-    """Each row with its first line. A stray quote costs one line, not all that it swallowed."""
+def _spans_rows(raw: str, delimiter: str, width: int) -> bool:
+    """Whether each line of a row would be a row, were its quotes plain characters."""
+    lines = [line.split(delimiter) for line in _LINE.findall(raw)]
+    if len(lines) < 2 or any(len(cells) < width for cells in lines):
+        return False
+    if delimiter == "\t":
+        return True
+    # Prose has commas too, but no column of like codes, such as ids or labels, beside it.
+    shapes = ({_shape(cells[edge]) for cells in lines} for edge in (0, -1))
+    is_even = all(len(cells) == width for cells in lines)
+    return is_even and any(len(shape) == 1 and None not in shape for shape in shapes)
+
+
+def _shape(cell: str) -> bool | None:
+    """Whether a code has digits; None for anything else."""
+    return any(map(str.isdigit, cell)) if _CODE.fullmatch(cell) else None
+
+
+def _parse(
+    source: Source, dialect: dict[str, Any]
+) -> Iterator[tuple[int, str, list[str] | Malformed]]:
+    """Each row with its first line and its raw text. A stray quote costs only its own line."""
     lines = source.lines()
     again: deque[str] = deque()
     taken: list[str] = []
@@ -71,63 +100,16 @@ def _parse(source: Source, dialect: dict[str, Any]) -> Iterator[tuple[int, list[
     while True:
         try:
             for row in csv.reader(feed(), strict=True, **dialect):
-                yield number, source.damage("".join(taken)) or row
+                raw = "".join(taken)
+                yield number, raw, source.damage(raw, source.has_utf8_mark) or row
                 number += len(taken)
                 taken.clear()
             return
         except csv.Error as error:
-            reason = f"a double quote is not closed or not doubled ({error})."
-            too_long = "field limit" in str(error)
-            yield number, Malformed(f"{TOO_LONG} Or a quote is not closed." if too_long else reason)
+            reason = f"a double quote is not closed or not doubled ({error}). {_IF_PLAIN_QUOTES}"
+            if "field limit" in str(error):
+                reason = f"{TOO_LONG} Or a quote is not closed."
+            yield number, "", Malformed(reason)
             number += 1
             again.extendleft(reversed(taken[1:]))
             taken.clear()
-
-
-def _sample(source: Source) -> list[str]:
-    sample, size = [], 0
-    for line in source.lines():
-        sample.append(line[:_SAMPLE_CHARACTERS].replace(_ONE_COLUMN, " "))
-        size += len(line)
-        if len(sample) >= _SAMPLE_LINES or size >= _SAMPLE_CHARACTERS:
-            break
-    if sample and (damage := source.damage(next(source.lines()))):
-        raise source.error(1, damage)
-    return sample
-
-
-def _find_layout(sample: list[str], columns: Columns) -> _Layout:
-    """The first dialect under which a row names the text column and most rows below fit it."""
-    dialects: list[dict[str, Any]] = [{"delimiter": delimiter} for delimiter in _DELIMITERS]
-    dialects += [{"delimiter": delimiter, "skipinitialspace": True} for delimiter in ",;"]
-    dialects.append({"delimiter": "\t", "quoting": csv.QUOTE_NONE})
-    ranked = []
-    for dialect in dialects:
-        rows = list(_lenient_rows(sample, dialect))
-        for above, header in possible_headers(rows):
-            below = [row for row in rows[above + 1 :] if row is None or any(map(str.strip, row))]
-            misfits = sum(row is None or not _fits(row, header) for row in below)
-            named = bool(columns.text_candidates([(name,) for name in header]))
-            share = misfits / max(1, len(below))
-            rank = (not named, share > 0.5, len(header) == 1, above, misfits)
-            ranked.append((rank, _Layout(dialect, header, above)))
-    if not ranked and any(line.strip(' \t\r\n,;"') for line in sample):
-        return _Layout({}, [sample[0].strip()], 0)
-    return min(ranked, key=lambda item: item[0])[1] if ranked else _Layout({}, [], 0)
-
-
-def _lenient_rows(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[list[str] | None]:
-    """Rows, with None for each that does not parse."""
-    reader = csv.reader(lines, strict=True, **dialect)
-    while True:
-        try:
-            yield next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            if "end of data" not in str(error):  # the sample may end inside a quoted text
-                yield None
-
-
-def _fits(row: list[str], header: list[str]) -> bool:
-    return len(row) == len(header) or (len(row) > len(header) and not filled(row[len(header) :]))

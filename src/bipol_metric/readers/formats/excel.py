@@ -7,26 +7,26 @@ from itertools import islice
 from typing import Any
 
 from bipol_metric.readers.columns import Columns
-from bipol_metric.readers.formats.header import MAX_TITLE_ROWS, possible_headers
+from bipol_metric.readers.formats.header import index_column, possible_headers
 from bipol_metric.readers.source import Source
-from bipol_metric.readers.table import Malformed, Rows, Table, distinct_names
+from bipol_metric.readers.table import Malformed, Rows, Table, distinct_names, in_blocks
 from bipol_metric.system.errors import BipolError, brief, first_line
+from bipol_metric.text.batch import Row
 
+_SAMPLE_ROWS = 100
 _NO_VALUE = (None, "#NAME?", "#VALUE!")
 
 
 def open_excel(source: Source, columns: Columns, sheet: str | None) -> Table:
     with _workbook(source, values=True) as book:
-        found = {
-            page.title: _find_header(list(islice(_cells(page), MAX_TITLE_ROWS)), columns)
-            for page in book.worksheets
-        }
+        tops = {page.title: list(islice(_cells(page), _SAMPLE_ROWS)) for page in book.worksheets}
+    found = {title: _find_header(top, columns) for title, top in tops.items()}
     sheet = _choose_sheet(source, found, columns, sheet)
     above, names = found[sheet]
     header, keys = [(name,) for name in names], distinct_names(names)
     text_keys = [name for (name,) in columns.text_candidates(header)]
 
-    def rows(_needed: object) -> Rows:
+    def rows() -> Rows:
         formulas = _formulas(source, sheet)
         with _workbook(source, values=True) as book, closing(formulas):
             for number, cells in islice(enumerate(_cells(book[sheet]), 1), above + 1, None):
@@ -42,7 +42,19 @@ def open_excel(source: Source, columns: Columns, sheet: str | None) -> Table:
                     yield number, row | {k: str(row[k]) for k in text_keys if row[k] is not None}
 
     name = source.name if len(found) == 1 else f"{source.name} [{sheet}]"
-    return Table(name, header, rows, unit="row", header_line=above + 1, may_lack_header=True)
+    return Table(
+        name,
+        header,
+        lambda _needed: in_blocks((number, row, _size(row)) for number, row in rows()),
+        unit="row",
+        header_line=above + 1,
+        may_lack_header=True,
+        index=index_column(names, tops[sheet][above + 1 :]),
+    )
+
+
+def _size(row: Row | Malformed) -> int:
+    return 0 if isinstance(row, Malformed) else sum(len(str(cell)) for cell in row.values())
 
 
 def _find_header(rows: list[list[Any]], columns: Columns) -> tuple[int, list[str]]:

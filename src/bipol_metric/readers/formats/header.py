@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-MAX_TITLE_ROWS = 10
+from bipol_metric.readers.table import is_default_index
+
+_MAX_TITLE_ROWS = 10
 
 
 def possible_headers(rows: Sequence[list[str] | None]) -> Iterator[tuple[int, list[str]]]:
     """Each with the number of rows above it. None stands for a row that does not parse."""
-    for above, row in enumerate(rows[:MAX_TITLE_ROWS]):
+    for above, row in enumerate(rows[:_MAX_TITLE_ROWS]):
         if not row or not filled(row):
             continue
         header = list(row)
@@ -22,3 +24,12 @@ def possible_headers(rows: Sequence[list[str] | None]) -> Iterator[tuple[int, li
 
 def filled(row: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
+
+
+def index_column(header: Sequence[str], rows: Sequence[Sequence[object] | None]) -> str | None:
+    """pandas writes its index first and without a name, and reads it back as "Unnamed: 0"."""
+    if len(header) < 2 or header[0] not in ("", "Unnamed: 0"):
+        return None
+    labels = [row[0] for row in rows if row and any(row)]
+    is_complete = all(label not in (None, "") for label in labels)
+    return header[0] if is_complete and not is_default_index(labels) else None

@@ -6,19 +6,40 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from bipol_metric.readers.formats.arrow import BATCH_ROWS, arrow_table
+from bipol_metric.readers.formats.arrow import arrow_table
 from bipol_metric.readers.table import Table
 from bipol_metric.system.errors import BipolError, first_line
 from bipol_metric.system.hub_access import ANSWER_SECONDS, HUB_ID
 
+_STREAMED_ROWS = 256
+
 
 def open_dataset(name: str, config: str | None, split: str | None) -> Table:
     splits = open_splits(name, config)
+    return splits[_chosen(name, list(splits), split)]
+
+
+def is_saved_to_disk(name: str) -> bool:
+    """`load_dataset` refuses such a folder, or takes its state for the rows."""
+    return any(
+        Path(name, state).is_file() for state in ("state.json", "dataset_dict.json")
+    ) and any(Path(name).rglob("data-*.arrow"))
+
+
+def saved_split(name: str, config: str | None, split: str | None) -> str:
+    """The folder that holds the split's shards."""
+    splits = sorted(state.parent.name for state in Path(name).glob("*/state.json"))
+    if config is not None or (split is not None and not splits):
+        raise BipolError(f"{name} is from save_to_disk, and has no {config or split!r}.")
+    return str(Path(name, _chosen(name, splits, split))) if splits else name
+
+
+def _chosen(name: str, splits: list[str], split: str | None) -> str:
     if split is None and len(splits) == 1:
-        (split,) = splits
+        return splits[0]
     if split is None or split not in splits:
         raise BipolError(f"{name} has the splits {', '.join(splits)}; choose with --split.")
-    return splits[split]
+    return split
 
 
 def open_splits(name: str, config: str | None = None) -> "_Splits":
@@ -47,15 +68,17 @@ class _Splits:
         return len(self._streams)
 
     def __getitem__(self, split: str) -> Table:
+        import pyarrow
+
         name = f"{self._name} ({split})"
 
         def batches(_needed: object) -> Iterator[Any]:
             with _named_errors(name):
-                for table in self._streams[split].with_format("arrow").iter(BATCH_ROWS):
+                for table in self._streams[split].with_format("arrow").iter(_STREAMED_ROWS):
                     yield from table.to_batches()
 
         first = list(islice(batches(None), 1))
-        return arrow_table(name, first[0].schema if first else [], batches)
+        return arrow_table(name, first[0].schema if first else pyarrow.schema([]), batches)
 
 
 def _reads_csv(stream: Any) -> bool:
