@@ -71,7 +71,13 @@ def test_stray_quotes_that_join_rows_are_pointed_out(tmp_path, delimiter, order)
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_quoted_prose_of_several_lines_is_not(tmp_path, order):
-    cells = ["Well, no\nWell, yes", "It costs 1,000\nor 2,000 more", "Hi,\nThanks,", "Hi\nWell, no"]
+    cells = [
+        "Well, no\nWell, yes",
+        "It costs 1,000\nor 2,000 more",
+        "Hi,\nThanks,",
+        "Hi\nWell, no",
+        "“Go,”\nhe said",
+    ]
     content = table(row[::order] for row in [("id", "text"), *enumerate(cells)])
     assert texts_and_warnings(tmp_path / "a.csv", content) == (cells, "")
 
@@ -85,6 +91,7 @@ POSTS = [{"id": number, "text": text} for number, text in enumerate(THREE)]
         ({"model": "m", "generations": THREE}, "generations"),
         ({"prompts": ["p"], "generations": THREE}, "generations"),
         ({"runs": [{"seed": 1}], "generations": THREE}, "generations"),
+        ({"meta": [{"seed": 1}] * 3, "text": THREE}, None),
         ({"settings": {"seed": 1}, "text": THREE}, None),
         ({"result": {"generations": THREE}}, "result.generations"),
         ({"ok": True, "result": {"page": 1, "posts": POSTS}}, None),

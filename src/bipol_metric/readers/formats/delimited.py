@@ -16,7 +16,7 @@ from bipol_metric.text.inputs import MAX_CHARACTERS, TOO_LONG
 
 QUOTINGS = ("csv", "none")
 _IF_PLAIN_QUOTES = "If quotes are plain characters in this file, use --quoting none."
-_CODE = re.compile(r'[^\s"]+')
+_CODE = re.compile(r"\w[\w.:/-]*")
 _LINE = re.compile(r"[^\r\n]+")
 
 

@@ -1,6 +1,7 @@
 """JSON: a list of rows, an object that holds one, or an object of columns."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -34,7 +35,9 @@ def open_json(source: Source, columns: Columns, split: str | None, in_lines: boo
     doubts: list[str] = []
     key = _list_of_rows(source, outline, columns, split)
     if key is None:
-        return _table(source, lambda: _object_rows(source, columns, doubts), doubts)
+        return replace(
+            _table(source, lambda: _object_rows(source, columns, doubts), doubts), unit="row"
+        )
     if split is None and (beside := columns.text_candidates([(k,) for k in outline if k != key])):
         doubts.append(f"Only the list {key!r} in {source.name} was read, not {beside[0][0]!r}.")
     return _table(source, lambda: _list_rows(source, key), doubts, _primary_key(outline))
@@ -52,8 +55,11 @@ def _list_of_rows(source: Source, outline: Row, columns: Columns, split: str | N
         key = named[0][0]
         are_posts = not any(map(is_message, lists[key])) and _has_texts(lists[key], columns)
         return key if are_posts and len(named) == 1 and columns.text is None else None
+    has_rows = any(columns.text_candidates(header_of(lists[key])) for key in keys)
+    if not keys or (not has_rows and columns.text_candidates([(key,) for key in lists])):
+        return None
     has_rows = any(_has_texts(lists[key], columns) for key in keys)
-    if not keys or (not has_rows and columns.text_candidates(header_of([outline]))):
+    if not has_rows and columns.text_candidates(header_of([outline])):
         return None
     if len(keys) > 1:
         raise BipolError(f"{source.name} holds the lists {brief(keys)}; choose with --split.")
@@ -103,8 +109,8 @@ def _list_rows(source: Source, key: str | None = None) -> SizedRows:
 def _object_rows(source: Source, columns: Columns, doubts: list[str]) -> SizedRows:
     rows, doubt = rows_in(_load(JsonStream(source)), columns)
     doubts[:] = [f"{source.name} {doubt}"] if doubt else []
-    for row in rows:
-        yield 1, row, sum(len(cell) for cell in row.values() if isinstance(cell, str))
+    for number, row in enumerate(rows, 1):
+        yield number, row, sum(len(cell) for cell in row.values() if isinstance(cell, str))
 
 
 def _load(stream: JsonStream, most: int | None = None, levels: int = _STEPPED_LEVELS) -> Any:

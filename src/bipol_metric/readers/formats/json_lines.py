@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import msgspec
 
@@ -14,6 +15,7 @@ from bipol_metric.readers.table import Block, Malformed, RowBlock, Table, row_bl
 from bipol_metric.text.batch import Row
 
 _decode_quickly = msgspec.json.Decoder(dict).decode
+_ROWS_SEARCHED = 10_000  # for sound ones, which give the header
 _QUICK_ERRORS = (ValueError, msgspec.DecodeError, RecursionError)
 
 
@@ -22,11 +24,12 @@ def open_json_lines(source: Source) -> Table:
         return (_parse_block(source, numbers, lines) for numbers, lines in source.line_blocks())
 
     table = Table(source.name, [], blocks)
-    return replace(table, header=header_of(row for _, row in table.rows(None)))
+    first_rows = islice(table.rows(None), _ROWS_SEARCHED)
+    return replace(table, header=header_of(row for _, row in first_rows if isinstance(row, dict)))
 
 
 def _parse_block(source: Source, numbers: range, lines: list[bytes]) -> Block:
-    if not any(map(_may_be_too_deep, [line for line in lines if len(line) > MAX_DEPTH])):
+    if not any(map(_may_be_too_deep, [line for line in lines if len(line) > 2 * MAX_DEPTH])):
         with suppress(*_QUICK_ERRORS):
             return RowBlock(numbers, list(map(_decode_quickly, lines)))
     parsed = zip(numbers, (_parse_line(source, line) for line in lines), strict=True)
