@@ -1,6 +1,7 @@
 """Enough of the Hugging Face Hub, on loopback, to publish to it and to pull from it."""
 
 import base64
+import copy
 import hashlib
 import json
 import re
@@ -19,8 +20,9 @@ _FILE = re.compile(r"/((?:datasets/|spaces/)?[^/]+/[^/]+)/resolve/([^/]+)/(.+)")
 
 
 class Repo:
-    def __init__(self, files=(), private=False):
+    def __init__(self, files=(), private=False, sdk=None):
         self.files, self.private, self.commit = dict(files), private, COMMIT
+        self.sdk, self.gated, self.history = sdk, False, {}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -55,8 +57,11 @@ class _Hub(Handler):
         repo = found and self.server.repos.get(name)
         if not repo or (repo.private and not is_owner):
             return self.send(404, X_Error_Code="RepoNotFound")
-        if revision not in ("", "main", repo.commit):
+        if revision not in ("", "main", repo.commit, *repo.history):
             return self.send(404, X_Error_Code="RevisionNotFound")
+        repo = repo.history.get(revision, repo)
+        if action == "resolve" and repo.gated and not is_owner:
+            return self.send(401, X_Error_Code="GatedRepo")
         if action == "resolve":
             return self._resolve(repo, inner)
         if action == "paths-info":
@@ -69,7 +74,7 @@ class _Hub(Handler):
                 return self.send(404, X_Error_Code="EntryNotFound")
             return self.send(200, [e for e in below if deep or "/" not in e["path"][len(prefix) :]])
         siblings = [{"rfilename": file} for file in repo.files]
-        described = {"id": found[2], "sha": repo.commit, "private": repo.private}
+        described = {"id": found[2], "sha": repo.commit, "private": repo.private, "sdk": repo.sdk}
         return self.send(200, {**described, "siblings": siblings})
 
     do_HEAD = do_POST = do_PUT = do_GET
@@ -95,8 +100,10 @@ class _Hub(Handler):
                 f"{asked.get('type', 'model')}s", f"{asked['organization']}/{asked['name']}"
             )
             private = asked.get("private") or asked.get("visibility") == "private"
+            if asked.get("sdk") == "gradio" and not self.server.paid:
+                return self.send(402, {"error": "Gradio Spaces need a PRO subscription."})
             status = 409 if name in self.server.repos else 200
-            self.server.repos.setdefault(name, Repo(private=private))
+            self.server.repos.setdefault(name, Repo(private=private, sdk=asked.get("sdk")))
             return self.send(status, {"url": f"{address}/{name}"})
         if path == "/api/validate-yaml":
             return self.send(200 if yaml.safe_load(asked["content"].split("---")[1]) else 400, {})
@@ -112,6 +119,8 @@ class _Hub(Handler):
 
     def _commit(self, name, body, address):
         repo = self.server.repos[name]
+        repo.history[repo.commit] = copy.copy(repo)
+        repo.files = dict(repo.files)
         for line in map(json.loads, body.splitlines()):
             kind, value = line["key"], line["value"]
             if kind == "file":
@@ -155,17 +164,18 @@ def serve(handler, **state):
 
 
 @contextmanager
-def mock_hub(repos):
+def mock_hub(repos, paid=False):
     """Yields the endpoint. `repos` maps "[datasets/|spaces/]OWNER/NAME" to folders.
 
-    Its values become `Repo`s, and what is published is added to it.
+    Its values become `Repo`s, and what is published is added to it. Only a `paid` account may
+    create a Gradio Space.
     """
     for name, folder in repos.items():
         files = (path for path in folder.rglob("*") if path.is_file())
         repos[name] = Repo(
             (path.relative_to(folder).as_posix(), path.read_bytes()) for path in files
         )
-    with serve(_Hub, repos=repos, blobs={}) as endpoint:
+    with serve(_Hub, repos=repos, blobs={}, paid=paid) as endpoint:
         yield endpoint
 
 

@@ -1,6 +1,7 @@
 """Bipol as a Hugging Face `evaluate` metric. The work is done by `bipol_metric`."""
 
 import sys
+import warnings
 from importlib.util import find_spec
 from typing import Any
 
@@ -10,6 +11,8 @@ import datasets
 
 # `bipol publish metric` fills these in.
 SPACE: str | None = None
+LIBRARY_COMMIT: str | None = None
+LIBRARY_DIGEST: str | None = None
 DEFAULT_MODELS: dict[str, str] = {}
 
 
@@ -24,17 +27,31 @@ def _fetch_library() -> None:
         raise ImportError(f"This metric needs: pip install {' '.join(missing)}")
     from huggingface_hub import snapshot_download
 
-    sys.path.append(snapshot_download(SPACE, repo_type="space", allow_patterns="bipol_metric/*"))
+    copy = snapshot_download(
+        SPACE, repo_type="space", revision=LIBRARY_COMMIT, allow_patterns="bipol_metric/*"
+    )
+    sys.path.append(copy)
 
 
-# evaluate scans unindented imports and would suggest a pip command that does not exist.
-try:
-    from bipol_metric.integrations.accumulator import Accumulator
-except ModuleNotFoundError as error:
-    if error.name != "bipol_metric":
-        raise
+def _check_library() -> None:
+    """A process can hold one `bipol_metric` only: an installed one, or the first one fetched."""
+    mismatch = f"The bipol_metric here is not the one that was published with {SPACE}"
+    try:
+        from bipol_metric.publishing.library_copy import digest
+    except ModuleNotFoundError:
+        raise ImportError(f"{mismatch}, and is too old for it. Upgrade or uninstall it.") from None
+    if digest() != LIBRARY_DIGEST:
+        warnings.warn(
+            f"{mismatch} at this revision, so scores may differ. For that one, load the metric "
+            "in a new process where bipol_metric is not installed.",
+            stacklevel=1,
+        )
+
+
+if not find_spec("bipol_metric"):
     _fetch_library()
-    from bipol_metric.integrations.accumulator import Accumulator
+elif SPACE is not None:
+    _check_library()
 
 _DESCRIPTION = """\
 Bipol scores the social bias of a corpus from 0 to 1. A classifier flags biased texts, and lexica
@@ -70,6 +87,9 @@ _EVALUATE_ARGUMENTS = (
 
 class Bipol(evaluate.Metric):  # type: ignore[misc]
     def __init__(self, config_name: str | None = None, **arguments: Any) -> None:
+        # evaluate scans unindented imports and would suggest a pip command that does not exist.
+        from bipol_metric.integrations.accumulator import Accumulator
+
         own = {name: arguments.pop(name) for name in _EVALUATE_ARGUMENTS if name in arguments}
         super().__init__(config_name, **own)
         self._accumulator = Accumulator(self, arguments, DEFAULT_MODELS)

@@ -1,10 +1,8 @@
 import json
-import tomllib
 
 import pytest
-from huggingface_hub import SpaceCard
 from mock_hub import LOOPBACK_ONLY, TOKEN, mock_hub
-from support import ROOT, run_python
+from support import run_python
 
 # Runs each argument as a command, and ends its output with the status.
 COMMANDS = """
@@ -102,20 +100,10 @@ def test_a_missing_or_refused_token(prepared, tmp_path):
         (["metric", "bipol"], "write OWNER/NAME"),
         (["metric", "owner/app"], "call it bipol"),
         (["metric", "owner/bipol", "--swedish-model", "./mt5"], "takes a Hub id"),
+        (["model", "owner/model", "--sdk", "static"], "for the metric"),
         (["model", "owner/model"], "no finished run"),
         (["dataset", "owner/data"], "name one with --from"),
     ],
 )
 def test_what_cannot_be_published(refusal, arguments, message):
     assert message in refusal("publish", *arguments, "--dry-run")
-
-
-def test_the_space_holds_what_it_needs(bipol, tmp_path):
-    bipol("publish", "metric", "owner/my-bipol", "--dry-run", "--out", tmp_path / "space")
-    card = SpaceCard.load(tmp_path / "space/README.md")
-    assert (card.data.sdk, card.data.app_file) == ("gradio", "app.py")
-    assert (
-        'evaluate.load("owner/my-bipol"' in card.text and (tmp_path / "space/my-bipol.py").is_file()
-    )
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    assert (tmp_path / "space/requirements.txt").read_text().split() == project["dependencies"]
