@@ -14,9 +14,9 @@ transformers = pytest.importorskip("transformers", reason="needs the 'hub' extra
 TEXTS = ["she is kind .", "he was rude and she was kind !", "a", "the kind he"]
 
 
-def from_pipeline(model, label, texts=TEXTS):
+def from_pipeline(model, label, texts=TEXTS, **options):
     classify = transformers.pipeline("text-classification", str(model), top_k=None, device="cpu")
-    scores = [{item["label"]: item["score"] for item in row} for row in classify(texts)]
+    scores = [{item["label"]: item["score"] for item in row} for row in classify(texts, **options)]
     return pytest.approx([row[label] for row in scores], abs=1e-5)
 
 
@@ -42,6 +42,37 @@ def test_a_multi_label_head_gets_a_sigmoid(checkpoint):
     everything = ["insult", "toxic", "threat"]
     each = [probabilities(TEXTS, model=folder, positive_label=label) for label in everything]
     assert probabilities(TEXTS, model=folder, positive_label=everything) == list(map(max, *each))
+
+
+JIGSAW = ["toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "config", "function"),
+    [
+        (JIGSAW, {}, "sigmoid"),
+        (["toxicity", "insult", "male", "other_religion"], {}, "sigmoid"),
+        (["toxic", "spam", "flirting"], {"function_to_apply": "sigmoid"}, "sigmoid"),
+        (JIGSAW, {"problem_type": "single_label_classification"}, "softmax"),
+        (["toxic", "severe_toxic", "not toxic"], {}, "softmax"),
+        (["hate", "offensive", "neither"], {}, "softmax"),
+        (["toxic", "fine"], {}, "softmax"),
+    ],
+)
+@pytest.mark.filterwarnings("error:.*problem_type")
+def test_independent_labels_are_known_without_a_problem_type(checkpoint, labels, config, function):
+    folder = edit_config(checkpoint(labels=labels), **config)
+    expected = from_pipeline(folder, labels[0], function_to_apply=function)
+    settings = {"model": folder, "positive_label": labels[0], "device": "cpu"}
+    assert probabilities(TEXTS, **settings) == expected
+    assert ("sigmoid" in Scorer(**settings).signature) == (function == "sigmoid")
+
+
+def test_labels_that_may_be_independent_get_a_softmax_and_a_warning(checkpoint):
+    folder = checkpoint(labels=["LABEL_0", "LABEL_1", "LABEL_2"])
+    with pytest.warns(UserWarning, match="no problem_type"):
+        found = probabilities(TEXTS, model=folder, positive_label="LABEL_1", device="cpu")
+    assert found == from_pipeline(folder, "LABEL_1")
 
 
 def test_the_order_of_labels_does_not_matter(checkpoint, tmp_path):
@@ -202,18 +233,27 @@ for model in sys.argv[1:]:
 """
     folder = checkpoint()
     loaded = f"{COMMIT} {Scorer(model=folder).signature}"
-    with mock_hub({"owner/tiny": folder}) as endpoint:
+    with mock_hub(repos := {"owner/tiny": folder, "owner/gated": folder}) as endpoint:
+        repos["owner/gated"].gated = True
         models = ["owner/tiny", f"owner/tiny@{COMMIT}", "owner/tiny@v9", "owner/absent"]
-        online = run_python(code, tmp_path, *models, HF_ENDPOINT=endpoint).splitlines()
+        online = run_python(code, tmp_path, *models, "owner/gated", HF_ENDPOINT=endpoint)
+    online = online.splitlines()
     assert online[:2] == [loaded, loaded]
     assert "no revision 'v9'" in online[2]
     assert "neither a folder nor a model on the Hub" in online[3]
+    assert "owner/gated is gated" in online[4] and "hf auth login" in online[4]
 
     cached, absent = run_python(
         code, tmp_path, "owner/tiny", "owner/absent", HF_ENDPOINT=endpoint
     ).splitlines()
     assert cached == loaded
     assert "not in the cache" in absent and "'default' works offline" in absent
+
+    next(tmp_path.glob("hf/hub/*tiny/snapshots/*/model.safetensors")).unlink()
+    offline = {"HF_ENDPOINT": endpoint, "HF_HUB_OFFLINE": "1"}
+    cut, absent = run_python(code, tmp_path, "owner/tiny", "owner/absent", **offline).splitlines()
+    assert "only partly in the cache" in cut
+    assert "not in the cache, and offline mode is on" in absent
 
 
 @pytest.mark.usefixtures("downloads")

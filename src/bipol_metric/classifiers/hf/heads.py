@@ -6,7 +6,7 @@ from typing import Any
 import torch
 import transformers
 
-from bipol_metric.classifiers.hf import labels
+from bipol_metric.classifiers.hf import activation, labels
 from bipol_metric.classifiers.protocol import ModelOptions
 from bipol_metric.system.errors import BipolError
 
@@ -23,13 +23,13 @@ class ClassHead:
             raise BipolError("negative_label is only for models that answer with a word, as mT5.")
         if config.problem_type == "regression":
             raise BipolError("The model is a regression, so its output is not a probability.")
-        self._multi_label = (
-            config.problem_type == "multi_label_classification" or config.num_labels == 1
-        )
+        is_undeclared = activation.is_undeclared_multi_label(config)
+        self._multi_label = is_undeclared or activation.is_declared_multi_label(config)
         self._positive = labels.positive_indices(
             config.id2label, options.positive_label, self._multi_label
         )
-        self.settings = {"labels": self._positive}
+        # Such a head's files have also been scored with a softmax, so its signature must differ.
+        self.settings = {"labels": self._positive, "sigmoid": is_undeclared}
 
     def __call__(self, model: Any, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
         logits: torch.Tensor = model(**inputs).logits.float()

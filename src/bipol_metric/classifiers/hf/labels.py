@@ -5,8 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from bipol_metric.system.errors import BipolError
 
-_OVERALL = ({"biased", "bias"}, {"toxic", "toxicity"})
+TOXIC = {"toxic", "toxicity"}
+_OVERALL = ({"biased", "bias"}, TOXIC)
 _SPECIFIC = {"hate", "hateful", "hatespeech", "offensive", "abusive", "sexist", "racist"}
+HARMS = {
+    *(*TOXIC, *_SPECIFIC, "severetoxic", "severetoxicity", "obscene", "profanity", "threat"),
+    *("insult", "identityhate", "identityattack", "sexualexplicit", "harassment", "violence"),
+    *("sexism", "racism"),
+}
 OPTION = "positive_label (--positive-label)"
 
 
@@ -17,12 +23,12 @@ def positive_indices(
     listing = ", ".join(f"{index}: {label!r}" for index, label in sorted(id2label.items()))
 
     def named(names: set[str]) -> list[int]:
-        return [index for index, label in id2label.items() if _plain(label) in names]
+        return [index for index, label in id2label.items() if plain(label) in names]
 
     if chosen:
         indices: set[int] = set()
         for name in chosen:
-            found = named({_plain(name)}) or [index for index in id2label if str(index) == name]
+            found = named({plain(name)}) or [index for index in id2label if str(index) == name]
             if len(found) != 1:
                 raise BipolError(f"{OPTION} {name!r} is not one of the model's labels: {listing}.")
             indices.update(found)
@@ -38,5 +44,5 @@ def positive_indices(
     raise BipolError(f"Which of the model's labels means biased? It has {listing}. Set {OPTION}.")
 
 
-def _plain(label: str) -> str:
+def plain(label: str) -> str:
     return re.sub(r"[\s_-]", "", str(label).casefold())
