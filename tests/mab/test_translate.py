@@ -41,7 +41,7 @@ def test_a_killed_translation_resumes_with_no_row_lost_or_doubled(
     code = """
 import os, signal, sys
 from bipol_metric.cli.main import main
-from bipol_metric.training.translator import Translator
+from bipol_metric.mab.translator import Translator
 real, calls = Translator.__call__, []
 def dying(self, texts):
     calls.append(1)

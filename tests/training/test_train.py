@@ -14,7 +14,8 @@ torch = pytest.importorskip("torch", reason="needs the 'train' extra")
 from safetensors.torch import load_file  # noqa: E402
 
 from bipol_metric import Scorer  # noqa: E402
-from bipol_metric.training import finetune, learner  # noqa: E402
+from bipol_metric.training import finetune, learner, one_run  # noqa: E402
+from bipol_metric.training.recipe import Recipe  # noqa: E402
 
 QUICK = ("--epochs", 8, "--learning-rate", 0.02)
 
@@ -134,6 +135,14 @@ def test_two_processes_under_torchrun(checkpoint, prepared, tmp_path):
     assert (
         figures["macro_f1"] > 0.9 and sum(figures[cell] for cell in ("tp", "fp", "tn", "fn")) == 12
     )
+
+
+def test_several_gpus_without_a_launcher_leave_the_batch_size_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
+    monkeypatch.setattr(one_run, "placement", dict)
+    with pytest.warns(UserWarning, match="one of 4 GPUs"):
+        arguments = one_run._arguments(Recipe(epochs=1, learning_rate=0.1), tmp_path)
+    assert (arguments.n_gpu, arguments.train_batch_size, arguments.eval_batch_size) == (1, 16, 16)
 
 
 def test_what_cannot_be_trained(refusal, checkpoint, prepared, tmp_path):

@@ -58,8 +58,10 @@ def read_manifest(folder: Path) -> Manifest:
     raise BipolError(f"{folder} has format {saved['format_version']}, which needs a newer bipol.")
 
 
-def check_destination(out: Path) -> None:
+def check_destination(out: Path, inputs: Iterable[Path] = ()) -> None:
     """It may hold an earlier dataset of ours, which is replaced, but nothing else."""
+    if any(path.resolve().is_relative_to(out.resolve()) for path in inputs):
+        raise BipolError(f"{out} holds the input; choose another folder.")
     in_use = out.exists() and (not out.is_dir() or any(p.name[0] != "." for p in out.iterdir()))
     if in_use and not (out / MANIFEST).is_file():
         raise BipolError(f"{out} is not empty and holds no dataset of ours; choose another folder.")

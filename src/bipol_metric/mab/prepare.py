@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from bipol_metric.mab.dataset_folder import Manifest, write_dataset
+from bipol_metric.mab.dataset_folder import Manifest, check_destination, write_dataset
 from bipol_metric.mab.layout import BadRow, MabRow, release_files
 from bipol_metric.readers.cells import find_columns, read_cells
 from bipol_metric.readers.columns import Columns, named, value_at
@@ -22,8 +22,7 @@ MAB_COLUMNS = Columns(label="label")
 
 def prepare(source: Path, out: Path, lang: str | None, reading: Reading) -> Manifest:
     lang, files = release_files(source, lang)
-    if any(path.resolve().is_relative_to(out.resolve()) for path in files.values()):
-        raise BipolError(f"{out} holds the input; choose another folder.")
+    check_destination(out, files.values())
     names = ", ".join(path.name for path in files.values())
     manifest = Manifest(lang, f"Converted with `bipol dataset prepare` from {names}.")
     sources = {split: Source(path, str(path), reading.encoding) for split, path in files.items()}

@@ -19,8 +19,7 @@ from bipol_metric.mab.translator import Translation, Translator
 from bipol_metric.readers.corpus import Reading
 from bipol_metric.readers.table import Table
 from bipol_metric.system import resuming
-from bipol_metric.system.errors import BipolError
-from bipol_metric.system.outputs import sole_use, write_whole
+from bipol_metric.system.outputs import write_whole
 
 PROGRESS = ".progress"
 _BATCHES_PER_CHUNK = 8
@@ -29,9 +28,7 @@ _BATCHES_PER_CHUNK = 8
 def translate(
     source: str, out: Path, lang: str, reading: Reading, options: Translation
 ) -> Manifest:
-    if Path(source).resolve().is_relative_to(out.resolve()):
-        raise BipolError(f"{out} holds the input; choose another folder.")
-    dataset_folder.check_destination(out)
+    dataset_folder.check_destination(out, [Path(source)])
     splits = open_by_split(source, reading)
     size = _BATCHES_PER_CHUNK * options.batch_size
     total, content = 0, hashlib.sha256()
@@ -41,10 +38,9 @@ def translate(
     translator = Translator(options)
 
     progress = out / PROGRESS
-    with sole_use(progress, "lock"):
-        job = {"model": translator.revision, "input": content.hexdigest()[:12]}
-        job |= {key: getattr(options, key) for key in ("prompt", "beams", "batch_size")}
-        resuming.claim(progress, job)
+    job = {"model": translator.revision, "input": content.hexdigest()[:12]}
+    job |= {key: getattr(options, key) for key in ("prompt", "beams", "batch_size")}
+    with resuming.claim(progress, job):
         with tqdm(total=total, unit=" rows", disable=None, smoothing=0.05) as bar:
             for split, number, chunk in _chunks(splits, reading, size):
                 path = progress / f"{split}-{number}.json"

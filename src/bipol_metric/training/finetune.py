@@ -5,6 +5,7 @@ import shutil
 import statistics
 import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -61,14 +62,16 @@ def finetune(
     where = one_run.placement()
     state = PartialState(where["use_cpu"], **({"backend": "gloo"} if where["ddp_backend"] else {}))
 
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, ExitStack() as held:
         labelled = load_labelled(data, validation, reading, max_rows, Path(scratch))
         recipe = replace(recipe, lang=recipe.lang or labelled.language())
         job = {**asdict(recipe), "model": hub.content_digest(base), "data": labelled.digest}
         for free_to_change in ("lang", "repeats", "wandb", "license"):
             del job[free_to_change]
-        with state.main_process_first():
-            resuming.claim(out / _RUNS, {**job, "number_of_processes": state.num_processes})
+        job["number_of_processes"] = state.num_processes
+        if state.is_main_process:
+            held.enter_context(resuming.claim(out / _RUNS, job))
+        state.wait_for_everyone()
 
         def run(name: str, **changes: Any) -> Outcome:
             chosen = replace(recipe, **changes)

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +75,7 @@ def _arguments(recipe: Recipe, folder: Path) -> Any:
     steps = (
         dict.fromkeys(["eval_steps", "save_steps"], recipe.save_steps) if recipe.save_steps else {}
     )
-    return transformers.TrainingArguments(
+    arguments = transformers.TrainingArguments(
         output_dir=str(folder),
         run_name=f"bipol-{folder.name}",
         learning_rate=recipe.learning_rate,
@@ -99,6 +100,14 @@ def _arguments(recipe: Recipe, folder: Path) -> Any:
         dataloader_pin_memory=torch.cuda.is_available(),
         **placement(),
     )
+    if arguments.n_gpu > 1:
+        warnings.warn(
+            f"Training on one of {arguments.n_gpu} GPUs. To use all, start it with torchrun.",
+            stacklevel=1,
+        )
+        # DataParallel would multiply the batch size. The Trainer turns it off in the same way.
+        arguments._n_gpu = 1
+    return arguments
 
 
 def _last_whole_checkpoint(folder: Path) -> str | None:
