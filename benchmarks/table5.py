@@ -38,9 +38,8 @@ BENCHMARKS = [
     Benchmark(
         "OverLim CB", "cb_sv", "premise", ("KBLab/overlim", "cb_sv", "train"), 201, "0.0572", "sv"
     ),
-    Benchmark(
-        "SweDN", "swedn", "article", ("sbx/superlim-2", "swedn", "train"), 1000, "0.05", "sv", 1000
-    ),
+    # SuperLim 2 on the Hub has only SweDN's statistics, and none of its articles.
+    Benchmark("SweDN", "swedn", "article", None, 1000, "0.05", "sv", 1000),
     Benchmark("SweWinogender", "swewinogender", "premise", None, lang="sv"),
     Benchmark("SweWinograd", "swewinograd", "text", None, lang="sv"),
 ]
@@ -86,7 +85,7 @@ def read(benchmark: Benchmark, folder: Path | None) -> list[str]:
         dataset, config, split = benchmark.hub
         opened = open_corpus([], Reading(columns, config=config, split=split), dataset)
     else:
-        raise bipol_metric.BipolError(f"it needs a file {benchmark.file}.jsonl in the folder.")
+        raise bipol_metric.BipolError(f"it needs a file {benchmark.file}.jsonl in FOLDER.")
     with opened as corpus:
         records = islice(corpus.records(), benchmark.first)
         return list({record.text: None for record in records if record and record.text})
