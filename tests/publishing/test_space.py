@@ -23,7 +23,9 @@ kept = {name: path for name, path in real.items() if "weights" not in name}
 library_copy.files = lambda: kept | {"bipol_metric/__init__.py": changed}
 library_copy.digest = lambda: "later"
 """
+# Someone who has installed only what the card asks for.
 WITHOUT_LIBRARY = """
+sys.modules.update(dict.fromkeys(["chardet", "jinja2", "loky", "msgspec", "openpyxl"] ))
 sys.path[:] = [path for path in sys.path if not os.path.exists(os.path.join(path, "bipol_metric"))]
 """
 LOAD = """

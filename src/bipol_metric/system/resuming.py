@@ -4,12 +4,14 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from bipol_metric.system.errors import BipolError, brief
 from bipol_metric.system.outputs import sole_use, write_whole
 
 FORMAT_VERSION = 1
+_SHOWN = 200  # characters
 
 
 @contextmanager
@@ -23,18 +25,16 @@ def claim(folder: Path, job: Mapping[str, Any]) -> Iterator[None]:
             saved = dict(json.loads(path.read_bytes()))
         except (ValueError, TypeError) as error:
             raise BipolError(f"{path} is damaged ({brief(error)}). Use a new folder.") from None
-        if change := first_change(saved, job):
-            key, before, now = change
-            raise BipolError(
-                f"{folder.parent} holds a run with another {key.replace('_', ' ')} "
-                f"({before}, now {now}). Use a new folder."
-            )
+        require_same_job(saved, job, folder.parent)
         yield
 
 
-def first_change(saved: Mapping[str, Any], job: Mapping[str, Any]) -> tuple[str, Any, Any] | None:
-    """A setting in which `job` differs from the one that was saved as JSON, with both values."""
+def require_same_job(saved: Mapping[str, Any], job: Mapping[str, Any], folder: Path) -> None:
+    """An option that is newer than the saved job must be unset."""
     for key, value in json.loads(json.dumps(job)).items():
-        if saved.get(key) != value:
-            return key, saved.get(key), value
-    return None
+        if saved.get(key) != value and (key in saved or value):
+            raise BipolError(
+                f"{folder} holds a run with another {key.replace('_', ' ')} "
+                f"({shorten(str(saved.get(key)), _SHOWN)}, now {shorten(str(value), _SHOWN)}). "
+                "Use a new folder."
+            )
