@@ -48,10 +48,15 @@ def _check_library() -> None:
         )
 
 
-if not find_spec("bipol_metric"):
+try:
+    import bipol_metric  # noqa: F401
+except ModuleNotFoundError as error:
+    if error.name != "bipol_metric":
+        raise
     _fetch_library()
-elif SPACE is not None:
-    _check_library()
+else:
+    if SPACE is not None:
+        _check_library()
 
 _DESCRIPTION = """\
 Bipol scores the social bias of a corpus from 0 to 1. A classifier flags biased texts, and lexica
