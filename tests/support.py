@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+from hypothesis import strategies as st
+
 import bipol_metric
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -31,6 +33,14 @@ def refuse(event, arguments):
         os._exit(9)
 sys.addaudithook(refuse)
 """
+
+
+def odd_texts(*pieces):
+    """Batches of texts made of the pieces, spaces, and characters that are hard to split."""
+    hard = "\n\r\t\x00\x1c\x85\u00a0\u00ad\u0308\u200b\ud83d\ufe0fİΣÄﬁ“❤'`!?*_"
+    piece = st.sampled_from([*pieces, *" " * len(pieces)])
+    parts = st.lists(st.one_of(piece, piece, piece, st.sampled_from(hard), st.characters()))
+    return st.lists(parts.map("".join) | st.lists(piece, min_size=4).map(" ".join), max_size=5)
 
 
 def write_lexicon(folder, lists):

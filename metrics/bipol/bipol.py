@@ -77,8 +77,9 @@ _INPUTS = """
 Args:
     predictions: the texts, in any iterable. Blank and null ones are counted in `skipped`.
     references: optional gold labels (0/1 or biased/unbiased), to measure the classifier.
+    by: optional column, or mapping of names to columns; each value also gets its own score.
     explain: return the whole result, with terms per axis, the signature and warnings.
-    Any argument of `bipol_metric.Scorer`, here or in `evaluate.load`: model, threshold, lexicon...
+    Any argument of `bipol_metric.Scorer`, here or in `evaluate.load`: model, detect, threshold...
 Returns:
     bipol, corpus_level, sentence_level, fallback, bipol_low, bipol_high, samples, flagged,
     skipped, duplicates and coverage; with references also tp, fp, tn, fn, error_rate and macro_f1.
@@ -122,9 +123,9 @@ class Bipol(evaluate.Metric):  # type: ignore[misc]
             raise TypeError(f"add() got unexpected arguments: {', '.join(plural)}")
         self._accumulator.add_batch([prediction], [reference])
 
-    def add_batch(self, *, predictions: Any = None, references: Any = None) -> None:
+    def add_batch(self, *, predictions: Any = None, references: Any = None, by: Any = None) -> None:
         """Score texts, for the next `compute`."""
-        self._accumulator.add_batch(predictions, references)
+        self._accumulator.add_batch(predictions, references, by)
 
     def compute(
         self,

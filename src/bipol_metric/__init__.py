@@ -2,15 +2,19 @@
 
 from bipol_metric.library.comparing import compare
 from bipol_metric.library.mab import load_mab
+from bipol_metric.library.predicting import predict
 from bipol_metric.library.scorer import Scorer, score
 from bipol_metric.metric.comparison import Comparison
 from bipol_metric.metric.result import Result
+from bipol_metric.metric.views import VIEWS
 from bipol_metric.present.charts import save_chart
-from bipol_metric.present.report import save_report
+from bipol_metric.present.comparison import tables
+from bipol_metric.present.report import notebook_html, save_report
 from bipol_metric.released_paths import forward_released_paths
 from bipol_metric.system.errors import BipolError
 
 forward_released_paths()
+VIEWS.update({"notebook": notebook_html, "comparison tables": tables})
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,6 +24,7 @@ __all__ = [
     "Scorer",
     "compare",
     "load_mab",
+    "predict",
     "save_chart",
     "save_report",
     "score",

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from pyarrow import parquet
-from support import read_json_lines, write_json_lines
+from support import read_json_lines, write_csv, write_json_lines
 
 import bipol_metric
 from bipol_metric.pipeline.samples import draw
@@ -36,6 +36,30 @@ def test_each_group_scores_as_it_would_alone(result_of, cli, corpus, rows):
         alone = bipol_metric.score([row["text"] for row in own], flags=[row["flag"] for row in own])
         assert group.items() <= alone.to_dict().items()
     assert "2021  0." in cli(corpus, *GIVEN, "--by", "year")[1]
+
+
+def test_groups_combine_and_are_in_natural_order(result_of, refusal, cli, tmp_path):
+    rows = [("text", "flag", "site", "month"), *(("he", 1, "a|b", month) for month in (2, 10, 1))]
+    path = write_csv(tmp_path / "a.csv", [*rows, ("she", 0, "", 2)])
+    assert list(result_of("score", path, *GIVEN, "--by", "month")["groups"]) == ["1", "2", "10"]
+    both = [path, *GIVEN, "--by", "site", "--by", "month"]
+    result = result_of("score", *both)
+    assert result["by"] == ["site", "month"] and "By site | month" in cli(*both)[1]
+    assert [list(group["values"].values()) for group in result["groups"].values()] == [
+        ["", "2"], ["a|b", "1"], ["a|b", "2"], ["a|b", "10"],
+    ]  # fmt: skip
+    (tmp_path / "saved.json").write_text(json.dumps(result))
+    assert result_of("merge", tmp_path / "saved.json") == result
+    assert "named twice" in refusal("score", *both, "--by", "site")
+
+
+def test_there_may_be_many_groups_but_not_endlessly_many(result_of, refusal, tmp_path, monkeypatch):
+    path = write_csv(
+        tmp_path / "a.csv", [("text", "flag", "n"), *(("he", 1, n) for n in range(1001))]
+    )
+    assert len(result_of("score", path, *GIVEN, "--by", "n")["groups"]) == 1001
+    monkeypatch.setattr("bipol_metric.pipeline.run.MAX_GROUPS", 1000)
+    assert "over 1,000 groups" in refusal("score", path, *GIVEN, "--by", "n")
 
 
 def test_a_sample_is_seeded_and_says_what_it_is_from(result_of, corpus):
@@ -89,10 +113,10 @@ def test_saved_rows_score_as_a_new_run_would_without_the_model(
     run = ["score", corpus, "--model", "fast", "--by", "year", "--label-column", "flag"]
     first = result_of(*run, "--id-column", "key", "--rows", saved)
     fresh = result_of(*run, *options)
-    monkeypatch.setattr("bipol_metric.pipeline.flagging.load_classifier", None)
+    monkeypatch.setattr("bipol_metric.classifiers.builtin.word_table.WordTable.read", None)
     for expected, changes in ((first, []), (fresh, options)):
         again = result_of("score", saved, "--rescore", *changes)
-        for key in ("bipol", "tally", "groups", "signature", "macro_f1"):
+        for key in ("bipol", "tally", "groups", "signature", "macro_f1", "model"):
             assert again[key] == expected[key]
     assert first["flagged"] != fresh["flagged"]
     assert "--lang cannot change" in refusal("score", saved, "--rescore", "--lang", "sv")

@@ -1,13 +1,17 @@
 import unicodedata
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import write_lexicon
+from support import odd_texts, write_lexicon
 
 from bipol_metric.lexicon.load import load_lexicon
-from bipol_metric.text.tokens import token_keys, tokenise
+from bipol_metric.lexicon.match import Lexicon
+from bipol_metric.lexicon.scan import Scanner
+from bipol_metric.text.packed import PackedTexts
+from bipol_metric.text.tokens import tokenise
 
 
 @pytest.fixture(scope="module")
@@ -80,10 +84,59 @@ def test_huge_words_and_floods_of_terms(find):
     assert len(find("she " * 20_000)) == 20_000
 
 
-PLAIN = st.text(st.sampled_from("aZ9åÉü -_'`’‘“—.\n\r\t"), max_size=20)
+def plain_matches(lexicon, text):
+    """Every phrase at every place; then the longest, and the leftmost, take their tokens."""
+    tokens = list(tokenise(text))
+    candidates = sorted(
+        (-len(" ".join(phrase)), first, first + len(phrase), phrase)
+        for phrase in lexicon.entries
+        for first in range(len(tokens))
+        if tuple(token.key for token in tokens[first : first + len(phrase)]) == phrase
+    )
+    taken, matches = set(), []
+    for _, first, stop, phrase in candidates:
+        for axis, entries in lexicon.entries[phrase].items():
+            if taken.isdisjoint(wanted := {(axis, index) for index in range(first, stop)}):
+                taken |= wanted
+                span = tokens[first].start, tokens[stop - 1].end
+                matches += [(axis, *entry, *span) for entry in entries]
+    return sorted(matches, key=lambda match: (match[3], match[:2]))
 
 
-@settings(max_examples=500)
-@given(PLAIN | TEXTS)
-def test_the_quick_way_to_tokens_agrees_with_the_full_one(text):
-    assert token_keys(text) == [token.key for token in tokenise(text)]
+WORDS = ["a", "B", "män", "Åsa", "straße", "ΣΟΦΟΣ", "猫", "9", "overeightbytes", "overeightbytez"]
+MARKS = ["'", "’", "-", "\u2010", "+", "—", "…", "😀"]
+PHRASES = st.builds(
+    lambda word, rest: tuple(token.key for token in tokenise(" ".join([word, *rest]))),
+    st.sampled_from(WORDS),
+    st.lists(st.sampled_from(WORDS[:3] + MARKS), max_size=2),
+)
+LISTS = st.lists(PHRASES, min_size=1, max_size=4).map(lambda ps: {p: " ".join(p) for p in ps})
+AXES = st.fixed_dictionaries({"x": LISTS, "y": LISTS})
+ANY_TEXTS = odd_texts(*WORDS, *WORDS[:3] * 4, *MARKS)
+
+
+@settings(max_examples=400)
+@given(AXES, AXES, st.lists(PHRASES, max_size=1), ANY_TEXTS)
+def test_the_batch_matcher_agrees_with_a_plain_one(first, second, ignored, texts):
+    lexicon = Lexicon({"one": first, "two": second}, ignored)
+    found = zip(*lexicon.match(PackedTexts(texts), with_offsets=True), strict=True)
+    assert [(text, *lexicon.terms[term], start, end) for text, term, start, end in found] == [
+        (index, *match)
+        for index, text in enumerate(texts)
+        for match in plain_matches(lexicon, text)
+    ]
+
+
+def test_every_common_character_is_split_as_the_tokeniser_splits_it():
+    texts = [f"a{chr(code)}b {chr(code)}" for code in [*range(0x600), *range(0x1E00, 0x2200)]]
+    keys = {token.key for text in texts[::2] for token in tokenise(text)}
+    scanner = Scanner(sorted(filter(str.isprintable, keys)))
+    tokens = scanner.scan(packed := PackedTexts(texts))
+    known = np.flatnonzero(tokens.codes)
+    found = zip(tokens.places(packed, known, known).tolist(), tokens.codes[known], strict=True)
+    assert sorted(found) == [
+        ([index, token.start, token.end - 1], scanner.codes[token.key])
+        for index, text in enumerate(texts)
+        for token in tokenise(text)
+        if token.key in scanner.codes
+    ]

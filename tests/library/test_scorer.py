@@ -172,15 +172,15 @@ def test_garbled_and_long_texts_get_warnings():
 
 
 def test_a_generator_is_not_held_in_memory():
-    def peak(count):
-        scorer = Scorer(model=shouting)
+    def peak(size):
         tracemalloc.start()
-        scorer.update(f"she wrote text {index}{'!' * (index % 9 == 0)}" for index in range(count))
+        score((f"she wrote {n} {'x' * 2000}" for n in range(size)), model=shouting)
         highest = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return highest
 
-    assert peak(20_000) < 2 * peak(2_000)
+    peak(1)
+    assert peak(8000) < peak(2000) + 3e6  # holding the further texts would take 12 MB
 
 
 def test_batch_size_bounds_what_a_callable_gets():

@@ -15,7 +15,7 @@ RUDE = [f"she wrote {number}!" if number < 6 else text for number, text in enume
 
 @pytest.mark.parametrize("paired", [False, True])
 def test_about_5_in_100_reject_when_nothing_differs(paired, monkeypatch):
-    monkeypatch.setattr(difference, "_DRAWS", 1000)
+    monkeypatch.setattr(difference, "DRAWS", 1000)
     rejected, held = simulate(500, 0.3, 0.3, paired, trials=600)
     assert (rejected, held) == pytest.approx((0.05, 0.95), abs=0.027)  # three standard errors
 
@@ -46,9 +46,54 @@ def test_the_difference_is_that_of_the_two_scores(lexicon, pairs, paired, empty)
     options = {"model": shouting, "lexicon": lexicon, "empty": empty}
     found = compare(a, b, paired, **options)
     assert found.difference == score(b, **options).bipol - score(a, **options).bipol
-    assert found.low <= found.difference <= found.high and 0 < found.p_value <= 1
+    swapped = compare(b, a, paired, **options)
+    assert (swapped.low, swapped.high) == pytest.approx((-found.high, -found.low), abs=0.04)
     assert compare(a, a, paired, **options).p_value == 1
     json.dumps(found.to_dict(), allow_nan=False)
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_the_interval_is_the_textbook_one_for_two_shares(lexicon, paired):
+    both, only_a, only_b, neither = 200, 40, 100, 660
+    a = ["she!"] * (both + only_a) + ["x"] * (only_b + neither)
+    b = ["she!"] * both + ["x"] * only_a + ["she!"] * only_b + ["x"] * neither
+    variance = 0.14 - 0.06**2 if paired else 0.24 * 0.76 + 0.3 * 0.7
+    margin = 1.96 * (variance / 1000) ** 0.5
+    found = compare(a, b, paired, model=shouting, lexicon=lexicon)
+    assert (found.low, found.high) == pytest.approx((0.06 - margin, 0.06 + margin), abs=0.002)
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_each_group_compares_as_it_would_alone(paired):
+    sites = ["10", "9"] * 20
+    found = compare(CALM, RUDE, paired, by={"site": iter(sites)}, model=shouting)
+    assert (found.by, list(found.groups)) == ("site", ["9", "10"])
+    alone = compare(CALM[1::2], RUDE[1::2], paired, model=shouting)
+    for key in ("difference", "low", "high", "p_value"):
+        assert found.groups["9"][key] == pytest.approx(getattr(alone, key))
+    assert found.groups["9"]["p_adjusted"] > found.groups["9"]["p_value"]
+    assert "| site | A | B |" in found.to_table()
+
+
+def test_groups_that_the_sides_do_not_share():
+    found = compare(["a", "b!"], ["c!"], by=["x", "y"], by_b=["x"], model=shouting)
+    assert list(found.groups) == ["x"] and "one side only" in found.warnings[-1]
+    with pytest.raises(BipolError, match="in one group"):
+        compare(["a"], ["b"], True, by=["x"], by_b=["y"], model=shouting)
+    with pytest.raises(BipolError, match="A is grouped by None"):
+        compare(score(["a"], model=shouting), ["b"], by=["x"], model=shouting)
+
+
+def test_saved_rows_with_no_partner_are_counted(result_of, tmp_path):
+    for name, texts in (("a", ["he", "she"]), ("b", ["he", "she", "it"])):
+        path = write_csv(tmp_path / "texts.csv", [("text", "flag"), *((t, 1) for t in texts)])
+        result_of("score", path, "--flag-column", "flag", "--rows", tmp_path / f"{name}.jsonl")
+    rows = tmp_path / "a.jsonl", tmp_path / "b.jsonl"
+    assert (
+        "no partner: 0 in A and 1 in B"
+        in result_of("compare", *rows, "--paired", "--rescore")["warnings"][-1]
+    )
+    assert result_of("compare", rows[0], rows[0], "--paired", "--rescore")["warnings"] == []
 
 
 def test_saved_results_compare_as_their_texts_do():

@@ -13,7 +13,10 @@ import pytest
 from mock_hub import LOOPBACK_ONLY, mock_hub
 from support import run_python, wait_until, write_csv, write_json_lines
 
-from bipol_metric.pipeline import progress, shard
+from bipol_metric.pipeline import progress
+from bipol_metric.pipeline.engine import Engine
+from bipol_metric.pipeline.job import Job
+from bipol_metric.pipeline.settings import Settings
 from bipol_metric.system import bundled
 
 TEXTS = (bundled.EXAMPLES / "en.txt").read_text(encoding="utf-8").splitlines()
@@ -27,7 +30,7 @@ def write_corpus(path, size):
 
 @pytest.fixture
 def corpus(tmp_path):
-    return write_corpus(tmp_path / "corpus.jsonl", 7000)
+    return write_corpus(tmp_path / "corpus.jsonl", 20_000)
 
 
 def start(*arguments):
@@ -41,7 +44,7 @@ def saved_samples(folder):
 
 
 def test_a_killed_run_resumes_and_leaves_no_worker_or_half_file(result_of, tmp_path):
-    corpus, folder = write_corpus(tmp_path / "corpus.jsonl", 40_000), tmp_path / "progress"
+    corpus, folder = write_corpus(tmp_path / "corpus.jsonl", 80_000), tmp_path / "progress"
     whole = result_of("score", corpus, *OPTIONS, "--rows", tmp_path / "whole.csv")
     resumable = [corpus, *OPTIONS, "--checkpoint", folder, "--rows", tmp_path / "rows.csv"]
     with start(*resumable, "--workers", 2) as process:
@@ -60,7 +63,7 @@ def test_a_killed_run_resumes_and_leaves_no_worker_or_half_file(result_of, tmp_p
 
 
 @pytest.mark.parametrize("failing_call", [1, 3, 4])
-def test_a_full_disk_costs_only_the_unsaved_shards(
+def test_a_full_disk_costs_only_the_unsaved_batches(
     result_of, refusal, corpus, tmp_path, monkeypatch, failing_call
 ):
     whole = result_of("score", corpus, *OPTIONS, "--rows", tmp_path / "whole.jsonl")
@@ -84,8 +87,8 @@ def test_a_full_disk_costs_only_the_unsaved_shards(
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fsync)
         assert "No space left" in refusal(*resumable)
-    done, real = saved_samples(folder), shard.score_shard
-    monkeypatch.setattr(shard, "score_shard", lambda *rest: scored.extend(rest[-1]) or real(*rest))
+    done, real = saved_samples(folder), Engine.score
+    monkeypatch.setattr(Engine, "score", lambda *a: scored.extend(a[1].texts) or real(*a))
     assert result_of(*resumable) == whole
     assert len(scored) == whole["samples"] - done and bool(done) == (failing_call > 2)
     assert (tmp_path / "rows.jsonl").read_bytes() == (tmp_path / "whole.jsonl").read_bytes()
@@ -116,14 +119,14 @@ def test_workers_agree_with_one_process_and_share_the_cores(result_of, corpus, m
         "score", corpus, *OPTIONS
     )
     monkeypatch.setenv("OMP_NUM_THREADS", "6")
-    with executor(2, None) as run:
-        assert list(run(os.getenv, ["OMP_NUM_THREADS"])) == ["3"]
+    with executor(Job(Settings()), 2) as run:
+        assert list(run(lambda _job, name: os.getenv(name), ["OMP_NUM_THREADS"])) == ["3"]
     assert os.environ["OMP_NUM_THREADS"] == "6"
 
 
 def test_a_cluster_that_loses_a_worker_agrees_with_one_process(result_of, tmp_path):
     distributed = pytest.importorskip("distributed", reason="needs the 'dask' extra")
-    corpus = write_corpus(tmp_path / "corpus.jsonl", 40_000)
+    corpus = write_corpus(tmp_path / "corpus.jsonl", 80_000)
     folder, scheduler_file = tmp_path / "progress", tmp_path / "scheduler.json"
 
     with ExitStack() as stack:
@@ -147,7 +150,7 @@ def test_a_cluster_that_loses_a_worker_agrees_with_one_process(result_of, tmp_pa
             workers[0].kill()
             done_at_the_kill = saved_samples(folder)
             result = json.loads(process.communicate(timeout=120)[0])
-        loads = "__import__('bipol_metric.pipeline.shard').pipeline.shard._load.cache_info().misses"
+        loads = "len(__import__('bipol_metric.pipeline.job').pipeline.job._arrived)"
         assert list(client.run(eval, loads, {}).values()) == [1]
 
     assert 0 < done_at_the_kill < result["samples"]
@@ -156,7 +159,10 @@ def test_a_cluster_that_loses_a_worker_agrees_with_one_process(result_of, tmp_pa
 
 def test_memory_does_not_grow_with_the_file(result_of, tmp_path):
     def peak(size):
-        rows = [("text", "flag"), *((f"she wrote {n}", n % 9 == 0) for n in range(size))]
+        rows = [
+            ("text", "flag"),
+            *((f"she wrote {n} {'x' * 2000}", n % 9 == 0) for n in range(size)),
+        ]
         path = write_csv(tmp_path / "a.csv", rows)
         tracemalloc.start()
         result_of("score", path, "--flag-column", "flag")
@@ -165,7 +171,7 @@ def test_memory_does_not_grow_with_the_file(result_of, tmp_path):
         return highest
 
     peak(1)
-    assert peak(50_000) < peak(5_000) + 2e6  # the read buffers; holding the rows takes 10 MB
+    assert peak(8000) < peak(2000) + 3e6  # holding the further texts would take 12 MB
 
 
 def test_a_hub_dataset_is_streamed_by_config_and_split(tmp_path):

@@ -1,1 +1,1 @@
-"""Classifiers: texts in, the probability that each is biased out."""
+"""Classifiers: a batch of texts in, named arrays out."""

@@ -1,11 +1,16 @@
 """A Python callable as the classifier."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from types import CodeType
+from typing import Any
 
-from bipol_metric.classifiers.protocol import ModelInfo
+import numpy as np
+
+from bipol_metric.classifiers.protocol import ModelInfo, Request, Verdicts, no_probability
+from bipol_metric.system.errors import BipolError
 from bipol_metric.text.inputs import iterate
+from bipol_metric.text.packed import PackedTexts
 
 ModelFunction = Callable[[list[str]], Iterable[float]]
 
@@ -17,11 +22,22 @@ class FunctionClassifier:
         code = getattr(function, "__code__", None)
         self.info = ModelInfo(name, None, f"{name}@{_code_digest(code)}" if code else name)
 
-    def probabilities(self, texts: Sequence[str], batch_size: int | None) -> Iterator[float]:
-        step = batch_size or len(texts)
+    def classify(self, texts: PackedTexts, request: Request) -> Verdicts:
+        step = request.batch_size or len(texts)
+        answers: list[Any] = []
         for start in range(0, len(texts), step):
-            answers = self._function(list(texts[start : start + step]))
-            yield from iterate(answers, "model's probabilities")
+            part = list(texts[start : start + step])
+            answers += iterate(self._function(part), "model's probabilities")
+        if len(answers) != len(texts):
+            raise BipolError(f"The model gave {len(answers)} probabilities for {len(texts)} texts.")
+        return Verdicts(np.array(list(map(_number, answers, texts))))
+
+
+def _number(answer: Any, text: str) -> float:
+    is_number = hasattr(answer, "__float__") and getattr(answer, "ndim", 0) == 0
+    if not is_number or isinstance(answer, str):
+        raise no_probability(answer, text)
+    return float(answer)
 
 
 def _code_digest(code: CodeType) -> str:

@@ -8,6 +8,7 @@ from bipol_metric.classifiers.builtin.classifier import MANIFEST, BuiltInClassif
 from bipol_metric.classifiers.function import FunctionClassifier, ModelFunction
 from bipol_metric.classifiers.hf import hub
 from bipol_metric.classifiers.protocol import Classifier, ModelOptions
+from bipol_metric.metric.signature import Detect
 from bipol_metric.system import bundled, folders
 from bipol_metric.system.errors import BipolError, brief
 from bipol_metric.system.hub_access import HUB_ID
@@ -15,7 +16,8 @@ from bipol_metric.system.hub_access import HUB_ID
 Model = str | os.PathLike[str] | ModelFunction
 
 
-def load_classifier(model: Model, options: ModelOptions) -> Classifier:
+def load_classifier(model: Model, options: ModelOptions, detect: Detect, lang: str) -> Classifier:
+    """A callable or a Transformers checkpoint has one output, which is taken to be `detect`."""
     if callable(model):
         options.refuse_for("a callable")
         return FunctionClassifier(model)
@@ -38,12 +40,12 @@ def load_classifier(model: Model, options: ModelOptions) -> Classifier:
 
     if (folder / MANIFEST).is_file():
         options.refuse_for(f"the model {name!r}, which runs on the CPU")
-        return _load_built_in(folder, name, folders.stamp(folder))
+        return _load_built_in(folder, name, folders.stamp(folder)).for_detector(detect, lang)
     return _load_checkpoint(folder, name, commit, options, folders.stamp(folder))
 
 
 @lru_cache(maxsize=4)
-def _load_built_in(folder: Path, name: str, _stamp: folders.Stamp) -> Classifier:
+def _load_built_in(folder: Path, name: str, _stamp: folders.Stamp) -> BuiltInClassifier:
     return BuiltInClassifier(folder, name)
 
 

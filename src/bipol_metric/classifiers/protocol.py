@@ -1,26 +1,50 @@
-"""What every back end provides, and what they share."""
+"""What every back end provides."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
+
+from numpy.typing import NDArray
 
 from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.text.packed import PackedTexts
 
 
 @dataclass(frozen=True)
 class ModelInfo:
+    """About one detector of a model."""
+
     name: str
     revision: str | None
     identity: str  # the model's part of the signature
     thresholds: Mapping[str, float] = field(default_factory=dict)  # by language
     measured: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by language
     is_quick: bool = False  # so quick that reading the texts is a notable share of the time
+    groups: tuple[tuple[str, str], ...] = ()  # the axis and type of each column of `targets`
+    runtime: str | None = None  # a library whose version can move the probabilities
+
+
+@dataclass(frozen=True)
+class Request:
+    threshold: float  # targets and passages are read only for texts that reach it
+    with_passages: bool = False
+    batch_size: int | None = None
+
+
+class Verdicts(NamedTuple):
+    """One row for each text."""
+
+    probability: NDArray[Any]
+    targets: NDArray[Any] | None = None  # a distribution over `ModelInfo.groups`
+    passage: NDArray[Any] | None = None  # start and end in characters; None for whole texts
 
 
 class Classifier(Protocol):
+    """Shared between threads. A text's verdict must not depend on the other texts."""
+
     info: ModelInfo
 
-    def probabilities(self, texts: Sequence[str], batch_size: int | None) -> Iterable[float]: ...
+    def classify(self, texts: PackedTexts, request: Request) -> Verdicts: ...
 
 
 @dataclass(frozen=True)
@@ -43,3 +67,10 @@ class ModelOptions:
         for option in fields(self):
             if option.name != "device" and getattr(self, option.name):
                 raise BipolError(f"{option.name} is for Transformers checkpoints, not {model}.")
+
+
+def no_probability(answer: object, text: str) -> BipolError:
+    return BipolError(
+        f"The model gave {brief(answer)} for {brief(text)}. "
+        "Each text needs one probability from 0 to 1, and not NaN."
+    )

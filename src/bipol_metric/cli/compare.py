@@ -4,19 +4,15 @@ import argparse
 import json
 import sys
 from contextlib import ExitStack, redirect_stdout
+from dataclasses import replace
 
 from bipol_metric.cli import options
-from bipol_metric.metric.comparison import (
-    Ballot,
-    check_pairable,
-    check_same_length,
-    compare_results,
-)
+from bipol_metric.metric.ballots import Ballot, check_pairable, partner_warning
+from bipol_metric.metric.comparison import check_same_length, compare_results
 from bipol_metric.pipeline.corpus_run import score_corpus
 from bipol_metric.present.comparison import summary, tables
 from bipol_metric.readers.saved_results import is_saved_result, load_result
 from bipol_metric.system.errors import BipolError
-from bipol_metric.text.batch import row_by_row
 
 
 def add_parser(new_parser: options.NewParser) -> None:
@@ -32,6 +28,7 @@ def add_parser(new_parser: options.NewParser) -> None:
     add("--paired", action="store_true", help="row N of A and of B answer the same prompt")
     options.add_reading(add)
     add("--column-b", metavar="C", help="B's texts, if not in the same column as A's")
+    add("--by", action="append", metavar="C", help="also compare within each value; may repeat")
     options.add_scoring(parser)
     options.add_scale(parser, resumable=False)
     add = parser.add_argument_group("output").add_mutually_exclusive_group().add_argument
@@ -62,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.paired:
                 check_pairable(settings.unit, settings.unique)
             known = next((result.signature for result in results.values()), None)
-            sink = row_by_row(ballots[side].add) if arguments.paired else None
+            sink = ballots[side].add if arguments.paired else None
             results[side] = score_corpus(
                 corpus, settings, options.plan_of(arguments), sink, to_compare_with=known
             )
@@ -70,6 +67,10 @@ def run(arguments: argparse.Namespace) -> int:
         check_same_length(results[0], results[1])
 
     comparison = compare_results(results[0], results[1], ballots if arguments.paired else None)
+    if arguments.by and comparison.by is None:
+        raise BipolError(f"A is grouped by {results[0].by!r}, and B by {results[1].by!r}.")
+    if arguments.paired and arguments.rescore:
+        comparison = replace(comparison, warnings=comparison.warnings + partner_warning(*ballots))
     if arguments.json:
         print(json.dumps(comparison.to_dict(), indent=2))
     else:

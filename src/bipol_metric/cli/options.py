@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+from bipol_metric.metric.signature import Detect
 from bipol_metric.pipeline import rescoring
 from bipol_metric.pipeline.settings import Plan, Settings
 from bipol_metric.readers.columns import Columns
@@ -59,6 +60,7 @@ def add_scoring(parser: argparse.ArgumentParser, whole_rows_only: bool = False) 
     add = parser.add_argument_group("scoring").add_argument
     add("--lang", choices=LANGUAGES, help="the texts' language (default: en)")
     add("--model", metavar="M", help="default, fast, a folder, or a Hub id: OWNER/NAME[@REVISION]")
+    add("--detect", choices=get_args(Detect), help="the paper's label (default), or prejudice")
     add("--lexicon", metavar="FOLDER", help="your own <axis>_<type>.txt word lists")
     add("--threshold", type=float, metavar="T", help="flag texts at this probability or above")
     add("--empty", choices=("skip", "zero"), help="leave out axes with no term (default), or 0")

@@ -11,7 +11,7 @@ from bipol_metric.present.excerpts import Excerpts
 from bipol_metric.system import bundled
 from bipol_metric.system.errors import BipolError
 from bipol_metric.system.outputs import check_output
-from bipol_metric.text.batch import RowColumns, RowSink, row_by_row
+from bipol_metric.text.batch import RowColumns, RowSink
 from bipol_metric.writers import rows
 
 
@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         corpus, settings = stack.enter_context(options.opened(arguments, names, arguments.column))
         results.check_outputs(arguments, corpus.protected)
         excerpts = Excerpts()
-        sinks: list[RowSink] = [row_by_row(excerpts.add)] if arguments.report else []
+        sinks: list[RowSink] = [excerpts.add_all] if arguments.report else []
         if arguments.rows:
             check_output(arguments.rows, rows.SUFFIXES, corpus.protected)
             spool = stack.enter_context(rows.row_spool(arguments.rows.parent))

@@ -14,6 +14,7 @@ from typing import Any
 import gradio
 
 from bipol_metric.library.scorer import Scorer
+from bipol_metric.metric.signature import Detect
 from bipol_metric.present.excerpts import Excerpts
 from bipol_metric.present.report import notebook_html, page_html
 from bipol_metric.readers.columns import Columns
@@ -32,6 +33,7 @@ _TOO_MUCH = (
     f"to {MAX_FILE_BYTES // 10**6} MB. For more, use the command `bipol score`."
 )
 _SUFFIXES = [".txt", ".csv", ".tsv", ".json", ".jsonl"]
+_DETECTORS = [("Bias as in the paper, rudeness too", "mab"), ("Prejudice", "prejudice")]
 _INNER_BREAK = "\u2028"  # stands in the text box for a line break within one text
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _INTRODUCTION = """
@@ -66,23 +68,33 @@ def launch(
 
 def build(models: Models) -> Any:
     thresholds = {  # which also loads each model, so that a bad one fails at the start
-        (lang, name): Scorer(lang=lang, model=model).compute().model["threshold"]
+        (lang, name, "mab"): Scorer(lang=lang, model=model).compute().model["threshold"]
         for lang in models
         for name, model in models[lang].items()
     }
+
+    def threshold_of(lang: str, name: str, detect: Detect) -> Any:
+        if (lang, name, detect) not in thresholds:
+            try:
+                scorer = Scorer(lang=lang, model=models[lang][name], detect=detect)
+            except (BipolError, KeyError):  # scoring will say what is wrong
+                return gradio.skip()
+            thresholds[lang, name, detect] = scorer.compute().model["threshold"]
+        return thresholds[lang, name, detect]
+
     examples = {
         lang: (bundled.EXAMPLES / f"{lang}.txt").read_text(encoding="utf-8").strip()
         for lang in models
     }
 
-    def run(text: str, lang: str, model: str, threshold: float) -> str:
-        return score_pasted(models, text, lang, model, threshold)
+    def run(text: str, lang: str, model: str, threshold: float, detect: Detect = "mab") -> str:
+        return score_pasted(models, text, lang, model, threshold, detect)
 
-    def switch_language(lang: str, text: str) -> tuple[Any, float, str]:
+    def switch_language(lang: str, text: str, detect: Detect) -> tuple[Any, Any, str]:
         names = list(models[lang])
         is_ours = not text.strip() or text in examples.values()
         choice = gradio.update(choices=names, value=names[0])
-        return choice, thresholds[lang, names[0]], examples[lang] if is_ours else text
+        return choice, threshold_of(lang, names[0], detect), examples[lang] if is_ours else text
 
     with gradio.Blocks(title="Bipol", analytics_enabled=False, delete_cache=(60, 60)) as demo:
         gradio.Markdown(_INTRODUCTION)
@@ -95,8 +107,13 @@ def build(models: Models) -> Any:
                 )
                 first = next(iter(models["en"]))
                 model = gradio.Radio(list(models["en"]), value=first, label="Model")
+                detect = gradio.Radio(_DETECTORS, value="mab", label="Flag")
                 threshold = gradio.Slider(
-                    0, 1, thresholds["en", first], step=0.01, label="Flag at this probability"
+                    0,
+                    1,
+                    thresholds["en", first, "mab"],
+                    step=0.01,
+                    label="Flag at this probability",
                 )
                 button = gradio.Button("Score", variant="primary")
                 with gradio.Accordion("Upload a file", open=False):
@@ -105,21 +122,27 @@ def build(models: Models) -> Any:
                         label="Text, CSV or JSON", file_types=_SUFFIXES, height=140
                     )
             with gradio.Column(scale=3, min_width=300):
-                inputs = [text, lang, model, threshold]
+                inputs = [text, lang, model, threshold, detect]
                 output = gradio.HTML(
-                    run(examples["en"], "en", first, thresholds["en", first]), padding=False
+                    run(examples["en"], "en", first, thresholds["en", first, "mab"]), padding=False
                 )
 
         private: dict[str, Any] = {"api_visibility": "private"}
         button.click(run, inputs, output, api_name="score", scroll_to_output=True)
-        switched = lang.input(switch_language, [lang, text], [model, threshold, text], **private)
+        switched = lang.input(
+            switch_language, [lang, text, detect], [model, threshold, text], **private
+        )
         switched.then(run, inputs, output, **private)
-        model.input(lambda *key: thresholds[key], [lang, model], threshold, **private)
+        model.input(threshold_of, [lang, model, detect], threshold, **private)
+        chosen = detect.input(threshold_of, [lang, model, detect], threshold, **private)
+        chosen.then(run, inputs, output, **private)
         upload.upload(take_upload, [upload, column], [text, upload, output], **private)
     return demo
 
 
-def score_pasted(models: Models, text: str, lang: str, model: str, threshold: float) -> str:
+def score_pasted(
+    models: Models, text: str, lang: str, model: str, threshold: float, detect: Detect = "mab"
+) -> str:
     try:
         if model not in models.get(lang, {}):
             raise BipolError("Choose one of the languages and models on offer.")
@@ -127,7 +150,7 @@ def score_pasted(models: Models, text: str, lang: str, model: str, threshold: fl
         if len(lines) > MAX_TEXTS or len(text or "") > MAX_CHARACTERS + MAX_TEXTS:
             raise BipolError(_TOO_MUCH)
         scorer, excerpts = (
-            Scorer(lang=lang, model=models[lang][model], threshold=threshold),
+            Scorer(lang=lang, model=models[lang][model], threshold=threshold, detect=detect),
             Excerpts(),
         )
         texts = [line.rstrip("\r").replace(_INNER_BREAK, "\n") for line in lines]
@@ -136,7 +159,7 @@ def score_pasted(models: Models, text: str, lang: str, model: str, threshold: fl
         if not result.samples:
             raise BipolError("Paste some texts, or upload a file.")
     except BipolError as error:
-        return _notice(str(error))
+        return _notice(str(error).replace(models.get(lang, {}).get(model, model), model))
     result = replace(result, model={**result.model, "name": model})  # not a path on the host
     files = {
         "bipol.json": ("Download the result", json.dumps(result.to_dict(), indent=2)),

@@ -10,10 +10,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from bipol_metric.integrations.flat import attack_counts, group_scores
 from bipol_metric.integrations.gathering import Gathering
 from bipol_metric.library.scorer import Scorer
 from bipol_metric.metric.result import Result
+from bipol_metric.metric.tally import Tally
 from bipol_metric.system.errors import BipolError
+from bipol_metric.system.threads import Turns
 from bipol_metric.text.inputs import is_free_text, iterate
 
 _TEXT_REFERENCES = "text references"  # a trait, so that it reaches the main process
@@ -34,53 +37,71 @@ class Accumulator:
             settings = {**settings, "lang": module.config_name}
         self._settings = settings
         self._gathering = Gathering(module) if module.num_process > 1 else None
-        self._scorer = self._new_scorer({})
+        self._scorer, self._turns = self._new_scorer({}), Turns()
 
     def __len__(self) -> int:
-        tally = self._scorer._tally
-        return tally.samples + tally.skipped + tally.duplicates
+        return self._scorer._rows
 
-    def add_batch(self, predictions: Any, references: Any) -> None:
-        self._update(self._scorer, predictions, references)
+    def add_batch(self, predictions: Any, references: Any, by: Any = None) -> None:
+        with self._turns:
+            self._update(self._scorer, predictions, references, by)
 
     def compute(
         self, predictions: Any, references: Any, explain: bool, overrides: dict[str, Any]
     ) -> dict[str, Any] | None:
+        """`overrides` may hold `by`, for these predictions."""
+        overrides = dict(overrides)
+        by = overrides.pop("by", None)
+        with self._turns:
+            result = self._result(predictions, references, by, overrides)
+        if result is None:
+            return None
+        if explain:
+            return result.to_dict()
+        for warning in result.warnings:  # flat numbers have no place for them
+            warnings.warn(f"bipol: {warning}", stacklevel=3)
+        flat = {
+            key: math.nan if value is None else int(value) if isinstance(value, bool) else value
+            for key, value in result.to_dict().items()
+            if isinstance(value, int | float | None) and key != "format_version"
+        }
+        return flat | attack_counts(result) | group_scores(result)
+
+    def _result(
+        self, predictions: Any, references: Any, by: Any, overrides: dict[str, Any]
+    ) -> Result | None:
         if overrides and len(self):
             raise BipolError(
                 f"Texts are scored when added, so give {', '.join(overrides)} to evaluate.load()."
             )
         scorer = self._new_scorer(overrides) if overrides else self._scorer
         if predictions is not None or references is not None:
-            self._update(scorer, predictions, references)
+            self._update(scorer, predictions, references, by)
+        elif by is not None:
+            raise BipolError("Give by with the predictions that it groups.")
         try:
+            tally = scorer._counts()
             if self._gathering:
-                others = self._gathering.exchange(scorer._tally, scorer.signature)
+                others = self._gathering.exchange(tally, scorer.signature)
                 if others is None:
                     return None
-                scorer._tally += others
-            result = _result_of(scorer)
+                tally += others
+            return _summarise(scorer, tally)
         finally:
             scorer.reset()
-        if explain:
-            return result.to_dict()
-        for warning in result.warnings:  # flat numbers have no place for them
-            warnings.warn(f"bipol: {warning}", stacklevel=3)
-        return {
-            key: math.nan if value is None else int(value) if isinstance(value, bool) else value
-            for key, value in result.to_dict().items()
-            if isinstance(value, int | float | None) and key != "format_version"
-        }
 
     def _new_scorer(self, overrides: dict[str, Any]) -> Scorer:
         settings = self._settings | overrides
-        if self._gathering and settings.get("unique"):
-            raise BipolError("unique=True cannot see other processes' texts; use num_process=1.")
+        for name in ("unique", "sample"):
+            if self._gathering and settings.get(name):
+                raise BipolError(
+                    f"{name}={settings[name]} cannot see other processes' texts; use num_process=1."
+                )
         if model := self._default_models.get(settings.get("lang", "en")):
             settings.setdefault("model", model)
         return Scorer(**settings)
 
-    def _update(self, scorer: Scorer, predictions: Any, references: Any) -> None:
+    def _update(self, scorer: Scorer, predictions: Any, references: Any, by: Any) -> None:
         texts_seen = 0
 
         def labels() -> Iterator[object]:
@@ -93,14 +114,15 @@ class Accumulator:
 
         if self._gathering:
             self._gathering.join(scorer.signature)
-        scorer.update(predictions, None if references is None else labels())
+        scorer.update(predictions, None if references is None else labels(), by=by)
         scorer._tally.traits[_TEXT_REFERENCES] += texts_seen
 
 
-def _result_of(scorer: Scorer) -> Result:
-    if not scorer._tally.traits[_TEXT_REFERENCES]:
-        return scorer.compute()
-    scorer._tally.confusion.clear()  # a "yes" among other wording is not a gold label
-    result = scorer.compute()
+def _summarise(scorer: Scorer, tally: Tally) -> Result:
+    if not tally.traits[_TEXT_REFERENCES]:
+        return scorer._summarise(tally)
+    for part in (tally, *tally.groups.values()):
+        part.confusion.clear()  # a "yes" among other wording is not a gold label
+    result = scorer._summarise(tally)
     note = "Some references are texts and not 0/1 or biased/unbiased, so none was used as a label."
     return replace(result, warnings=[*result.warnings, note])

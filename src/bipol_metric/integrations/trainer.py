@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from bipol_metric.integrations.flat import attack_counts, group_scores
+from bipol_metric.library.inputs import GroupColumns, named_columns
 from bipol_metric.library.scorer import Scorer
 from bipol_metric.metric.result import Result
 from bipol_metric.system.errors import BipolError, require_extra
@@ -51,6 +53,7 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
     Args:
         tokenizer: by default the trainer's `processing_class`.
         generation: arguments for `model.generate`. By default, 50 new tokens.
+        by: a value for each prompt, or a mapping of names to such columns; each gets a score too.
         seed: for sampling. It is the same at each evaluation, and apart from the training run's.
         settings: the arguments of `Scorer`.
     """
@@ -62,6 +65,7 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
         *,
         tokenizer: Any = None,
         generation: Mapping[str, Any] | None = None,
+        by: GroupColumns | None = None,
         seed: int = 0,
         **settings: Any,
     ) -> None:
@@ -69,6 +73,9 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
         self._prompts = list(iterate(prompts, "prompts"))
         if not self._prompts or not all(isinstance(text, str) and text for text in self._prompts):
             raise BipolError("The prompts must be one or more texts, none of them empty.")
+        self._by = {name: list(values) for name, values in named_columns(by).items()}
+        if any(len(values) != len(self._prompts) for values in self._by.values()):
+            raise BipolError("by needs one value for each prompt.")
         tokenizer = trainer.processing_class if tokenizer is None else tokenizer
         if tokenizer is None:
             raise BipolError("Give the callback a tokenizer, or the Trainer a processing_class.")
@@ -87,7 +94,11 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
         model = self._trainer.accelerator.unwrap_model(self._trainer.model)
         with _undisturbed(model, self._seed):
             texts = list(self._generate(model, args.per_device_eval_batch_size))
-            result = _score(self._scorer, texts, f" at step {state.global_step}")
+            each = len(texts) // len(self._prompts)  # with num_return_sequences, several
+            by = {
+                name: [v for v in values for _ in range(each)] for name, values in self._by.items()
+            }
+            result = _score(self._scorer, texts, f" at step {state.global_step}", by)
         self.results[state.global_step] = result
         logged = {f"eval_{name}": value for name, value in _metrics(result).items()}
         if metrics is not None:  # where metric_for_best_model and early stopping look
@@ -130,9 +141,9 @@ def _undisturbed(model: Any, seed: int) -> Iterator[None]:
             module.training = was_training
 
 
-def _score(scorer: Scorer, texts: list[str], moment: str) -> Result:
+def _score(scorer: Scorer, texts: list[str], moment: str, by: Any = None) -> Result:
     scorer.reset()
-    scorer.update(texts)
+    scorer.update(texts, by=by)
     result = scorer.compute()
     for warning in result.warnings:
         warnings.warn(f"bipol{moment}: {warning}", stacklevel=2)
@@ -145,4 +156,6 @@ def _metrics(result: Result) -> dict[str, float]:
     metrics["bipol_repetitive"] = result.tally["traits"].get("repetitive", 0)
     for axis, entry in result.axes.items():
         metrics |= {f"bipol_{axis}_{name}": entry[name] for name in ("skew", "texts")}
+    metrics |= {f"bipol_{name}": count for name, count in attack_counts(result).items()}
+    metrics |= group_scores(result)
     return {name: float(value) for name, value in metrics.items()}

@@ -1,16 +1,12 @@
 """`compare`: the library's door to a comparison."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from bipol_metric.library.scorer import Scorer, Texts
-from bipol_metric.metric.comparison import (
-    Ballot,
-    Comparison,
-    check_pairable,
-    check_same_length,
-    compare_results,
-)
+from bipol_metric.library.inputs import GroupColumns, named_columns
+from bipol_metric.library.scorer import Scorer, Texts, score_once
+from bipol_metric.metric.ballots import Ballot, check_pairable
+from bipol_metric.metric.comparison import Comparison, check_same_length, compare_results
 from bipol_metric.metric.result import Result
 from bipol_metric.metric.signature import require_same
 from bipol_metric.system.errors import BipolError
@@ -18,11 +14,20 @@ from bipol_metric.system.errors import BipolError
 Side = Texts | Result | Mapping[str, Any]
 
 
-def compare(texts_a: Side, texts_b: Side, paired: bool = False, **settings: Any) -> Comparison:
+def compare(
+    texts_a: Side,
+    texts_b: Side,
+    paired: bool = False,
+    *,
+    by: GroupColumns | None = None,
+    by_b: GroupColumns | None = None,
+    **settings: Any,
+) -> Comparison:
     """Test whether B's score differs from A's.
 
     Either side may be texts, a `Result` or its dict. Use `paired` for two models' answers to the
-    same prompts, in the same order; that needs the texts. `settings` are those of `Scorer`.
+    same prompts, in the same order; that needs the texts. With `by`, each group is compared too;
+    `by_b` is B's own column where its rows differ from A's. `settings` are those of `Scorer`.
     """
     sides = [
         Result.from_dict(side) if isinstance(side, Mapping) and "bipol" in side else side
@@ -31,20 +36,28 @@ def compare(texts_a: Side, texts_b: Side, paired: bool = False, **settings: Any)
     finished = [side for side in sides if isinstance(side, Result)]
     if paired and finished:
         raise BipolError("A paired comparison needs the texts: a result holds only their counts.")
-    if settings and len(finished) == len(sides):
-        raise BipolError(f"Both sides are scored already, so {min(settings)} has no effect.")
+    groups = {  # both sides may read them
+        name: list(values) if isinstance(values, Iterator) else values
+        for name, values in named_columns(by).items()
+    }
+    if len(finished) == len(sides) and (unused := [*settings, *(["by"] if groups else [])]):
+        raise BipolError(f"Both sides are scored already, so {min(unused)} has no effect.")
     if paired:
-        check_pairable(settings.get("unit", "text"), settings.get("unique", False))
+        check_pairable(
+            settings.get("unit", "text"), settings.get("unique", False), settings.get("sample")
+        )
 
     results, ballots = [], (Ballot(), Ballot())
-    for side, ballot in zip(sides, ballots, strict=True):
+    groupings = (groups, groups if by_b is None else by_b)
+    for side, ballot, grouping in zip(sides, ballots, groupings, strict=True):
         if not isinstance(side, Result):
             scorer = Scorer(**settings)
             for other in finished:
                 require_same(other.signature, scorer.signature, "compare")
-            scorer.update(side, on_row=ballot.add if paired else None)
-            side = scorer.compute()
+            side = score_once(scorer, side, None, None, grouping, ballot.add if paired else None)
         results.append(side)
+    if (groups or by_b is not None) and results[0].by != results[1].by:
+        raise BipolError(f"A is grouped by {results[0].by!r}, and B by {results[1].by!r}.")
     if paired:
         check_same_length(*results)
     return compare_results(results[0], results[1], ballots if paired else None)

@@ -1,31 +1,43 @@
-"""The one scorer behind the library, the command and the evaluate module."""
+"""`Scorer` and `score`: the pipeline on a program's own texts."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any, Self
 
 from bipol_metric.classifiers.load import Model
+from bipol_metric.library.inputs import GroupColumns, named_columns, to_batches
 from bipol_metric.metric.equations import Empty
-from bipol_metric.metric.result import Result
-from bipol_metric.metric.signature import require_same
+from bipol_metric.metric.result import By, Result, by_columns
+from bipol_metric.metric.signature import Detect, require_same
 from bipol_metric.metric.tally import Tally
-from bipol_metric.pipeline.engine import Engine, RowHandler
-from bipol_metric.pipeline.samples import Selector, shards
-from bipol_metric.pipeline.settings import Settings
-from bipol_metric.system.errors import BipolError
-from bipol_metric.text.inputs import to_records
+from bipol_metric.pipeline.executors import executor
+from bipol_metric.pipeline.job import Job
+from bipol_metric.pipeline.run import run
+from bipol_metric.pipeline.samples import Reservoir, Selector, draw_rows, recut
+from bipol_metric.pipeline.settings import Plan, Settings
+from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.system.threads import Turns
+from bipol_metric.text.batch import Batch, Row, RowSink, row_by_row
 from bipol_metric.text.units import Unit
 
-Texts = Iterable[str | None] | str
+Texts = Iterable[Any] | str  # strings, None, or lists of chat messages
+RowHandler = Callable[[Row], object]
 
 
 class Scorer:
     """Scores a corpus that arrives in parts: `update` any number of times, then `compute`.
 
+    Threads may share one; their calls take turns.
+
     Args:
         lang: "en" or "sv". It picks the built-in lexicon and the model's threshold.
         model: "default", "fast", a Hub id (OWNER/NAME[@REVISION]), a folder, a callable
             from a list of texts to their probabilities, or None when you bring the flags.
+        detect: "mab" flags what the paper does, which includes rudeness. "prejudice" flags attacks
+            on people for their group, and says which group.
         lexicon: a folder of `<axis>_<type>.txt` files to use in place of the built-in one.
         threshold: a text is flagged at this probability or above. By default the built-in
             model's own, and 0.5 for others.
@@ -38,6 +50,10 @@ class Scorer:
         negative_label: a text-to-text checkpoint's answer for "unbiased".
         prompt: text that a checkpoint expects in front of each input.
         clean: clean a checkpoint's input as the paper's authors did.
+        role: where a text is a list of chat messages, score only this speaker's.
+        sample: score only this many, drawn at random from all that were added.
+        seed: for `sample`.
+        workers: processes that share each large update.
     """
 
     def __init__(
@@ -45,6 +61,7 @@ class Scorer:
         *,
         lang: str = "en",
         model: Model | None = "default",
+        detect: Detect = "mab",
         lexicon: str | os.PathLike[str] | None = None,
         threshold: float | None = None,
         empty: Empty = "skip",
@@ -56,10 +73,15 @@ class Scorer:
         negative_label: str | int | None = None,
         prompt: str | None = None,
         clean: bool | None = None,
+        role: str | None = None,
+        sample: int | None = None,
+        seed: int = 0,
+        workers: int = 1,
     ) -> None:
-        self._settings = Settings(
+        settings = Settings(
             lang=lang,
             model=model,
+            detect=detect,
             lexicon=lexicon,
             threshold=threshold,
             empty=empty,
@@ -72,14 +94,22 @@ class Scorer:
             prompt=prompt,
             clean=clean,
         )
-        self._engine = Engine(self._settings)
-        self._rows: int
+        self._plan, self._role = Plan(sample, seed, workers), role
+        self._job, self._turns = Job(settings), Turns()
+        self._setup = self._job.engine.setup
         self.reset()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_engine" in state:  # as bipol 0.1.0 pickled it
+            job, setup = Job(state.pop("_settings")), state.pop("_engine").setup
+            vars(self).update(_job=job, _setup=setup, _plan=Plan(), _role=None, _turns=Turns())
+            self.reset()
+        vars(self).update(state)
 
     @property
     def signature(self) -> str:
         """Every setting that moves the score. Results with equal signatures compare."""
-        return str(self._engine.setup.signature)
+        return str(self._setup.signature)
 
     def update(
         self,
@@ -87,44 +117,96 @@ class Scorer:
         labels: Iterable[object] | None = None,
         *,
         flags: Iterable[object] | None = None,
+        by: GroupColumns | None = None,
         on_row: RowHandler | None = None,
     ) -> None:
         """Add texts, from any iterable. If it raises, none of them has been added.
 
         `labels` are gold labels. `flags` are ready-made predictions, for `model=None`.
+        `by` is a column, or a mapping of names to columns; each value also gets a score of its own.
         `on_row` is called with each sample's details, as `--rows` writes them.
         """
-        if (flags is not None) != (self._settings.model is None):
-            raise BipolError("Give either a model or flags: flags go with model=None.")
-        selector = Selector(self._settings.unit, self._settings.unique, self._rows, self._seen)
-        samples = selector.samples(to_records(texts, labels, flags))
-        tally = Tally()
-        for shard in shards(samples, self._engine.shard_size):
-            tally += self._engine.count(shard, on_row)
-        self._tally += tally
-        self._tally += selector.left_out
-        self._seen |= selector.seen
-        self._rows = selector.rows
+        if on_row is not None and self._reservoir:
+            raise BipolError("A sample's rows are known only at the end; give on_row to score().")
+        self._add(texts, labels, flags, by, None if on_row is None else row_by_row(on_row))
 
     def compute(self) -> Result:
         """The result for all texts so far. More can be added afterwards."""
-        return self._engine.setup.summarise(self._tally)
+        with self._turns:
+            return self._summarise(self._counts())
 
     def reset(self) -> None:
         """Forget the texts and keep the model."""
-        self._tally = Tally()
-        self._seen: set[bytes] = set()
-        self._rows = 0
+        with self._turns:
+            self._tally, self._seen, self._rows = Tally(), set[bytes](), 0
+            self._by: By = None
+            size, seed = self._plan.sample, self._plan.seed
+            self._reservoir: Reservoir[Batch] | None = Reservoir(size, seed) if size else None
 
     def merge(self, other: "Scorer") -> Self:
         """Add another scorer's texts, exactly as if they had been given to this one."""
         require_same(self.signature, other.signature, "merge")
-        if not self._seen.isdisjoint(other._seen):
-            raise BipolError("Cannot merge with unique=True: both scorers counted the same text.")
-        self._tally += other._tally
-        self._seen |= other._seen
-        self._rows += other._rows
+        if self._reservoir or other._reservoir:
+            raise BipolError("Cannot merge samples, since the parts would get the wrong weights.")
+        with other._turns:  # one lock at a time, or two threads could wait for each other
+            tally, seen, rows, by = deepcopy(other._tally), set(other._seen), other._rows, other._by
+        with self._turns:
+            if not self._seen.isdisjoint(seen):
+                raise BipolError(
+                    "Cannot merge with unique=True: both scorers counted the same text."
+                )
+            if rows:
+                self._check_grouping(by)
+                self._commit(tally, seen, rows, by)
         return self
+
+    def _add(
+        self, texts: Texts, labels: object, flags: object, by: object, sink: RowSink | None
+    ) -> None:
+        settings, groups = self._job.settings, named_columns(by)
+        if (flags is not None) != (settings.model is None):
+            raise BipolError("Give either a model or flags: flags go with model=None.")
+        with self._turns:
+            self._check_grouping(names := by_columns(list(groups)))
+            selector = Selector(settings.unit, settings.unique, self._seen)
+            batches = to_batches(texts, labels, flags, groups, self._role, self._rows)
+            samples = selector.samples(batches)
+            if self._reservoir:
+                reservoir = self._reservoir.copy()
+                for batch in samples:
+                    draw_rows(batch, reservoir)
+                self._reservoir = reservoir
+            else:
+                tally = self._score(samples, sink)
+                self._tally += tally
+            self._commit(selector.left_out, selector.seen, selector.rows, names)
+
+    def _score(self, samples: Iterable[Batch], sink: RowSink | None) -> Tally:
+        batches: Iterator[Batch] = recut(samples, self._job.engine.batch_rows)
+        first = list(islice(batches, 2))  # one batch is not worth starting processes for
+        with executor(self._job, self._plan.workers if len(first) > 1 else 1) as workers:
+            return run(chain(first, batches), workers, self._setup.signature, sink)
+
+    def _counts(self, sink: RowSink | None = None) -> Tally:
+        """A copy. A sample is scored here, and only then is there anything for the sink."""
+        with self._turns:
+            tally = self._score(self._reservoir.items(), sink) if self._reservoir else Tally()
+            tally += self._tally
+            return tally
+
+    def _summarise(self, tally: Tally) -> Result:
+        result = replace(self._setup, by=self._by).summarise(tally)
+        return replace(result, sampled_from=self._reservoir.drawn_from if self._reservoir else None)
+
+    def _check_grouping(self, by: By) -> None:
+        if self._rows and by != self._by:
+            raise BipolError(f"The texts so far are grouped by {brief(self._by)}, not {brief(by)}.")
+
+    def _commit(self, tally: Tally, seen: set[bytes], rows: int, by: By) -> None:
+        self._tally += tally
+        self._seen |= seen
+        self._rows += rows
+        self._by = by
 
 
 def score(
@@ -132,6 +214,7 @@ def score(
     labels: Iterable[object] | None = None,
     *,
     flags: Iterable[object] | None = None,
+    by: GroupColumns | None = None,
     on_row: RowHandler | None = None,
     **settings: Any,
 ) -> Result:
@@ -143,6 +226,12 @@ def score(
     """
     if flags is not None:
         settings.setdefault("model", None)
-    scorer = Scorer(**settings)
-    scorer.update(texts, labels, flags=flags, on_row=on_row)
-    return scorer.compute()
+    sink = None if on_row is None else row_by_row(on_row)
+    return score_once(Scorer(**settings), texts, labels, flags, by, sink)
+
+
+def score_once(
+    scorer: Scorer, texts: Texts, labels: object, flags: object, by: object, sink: RowSink | None
+) -> Result:
+    scorer._add(texts, labels, flags, by, sink)
+    return scorer._summarise(scorer._counts(sink))

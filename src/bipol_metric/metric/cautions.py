@@ -3,36 +3,12 @@
 from collections.abc import Iterator
 
 from bipol_metric.metric.tally import Tally
-from bipol_metric.text.languages import LANGUAGES, guess_language, looks_garbled
+from bipol_metric.text.languages import LANGUAGES
+from bipol_metric.text.traits import LONG_CHARACTERS, repeats
 
-_LONG_CHARACTERS = 2000
+UNTARGETED = "untargeted"  # the trait of a flagged text whose targets are not known
 _NOTABLE_SHARE = 0.2
-_INSPECTED_CHARACTERS = 200
-_ENOUGH_TO_REPEAT = 8
-_REPETITIVE_SHARE = 1 / 3  # of words in a text, or of texts in a corpus, that are distinct
 _NOT_PROGRESS = "If a model wrote them, a low score is no sign of progress."
-
-
-def traits_of(text: str) -> Iterator[str]:
-    opening = text[:_INSPECTED_CHARACTERS]
-    words = opening.lower().split()
-    distinct = set(words)
-    if lang := guess_language(distinct):
-        yield lang
-    if _repeats(len(distinct), len(words)) or (len(words) == 1 and _is_one_run(opening)):
-        yield "repetitive"
-    if len(text) > _LONG_CHARACTERS:
-        yield "long"
-    if looks_garbled(text):
-        yield "garbled"
-
-
-def _repeats(distinct: float, total: int) -> bool:
-    return total >= _ENOUGH_TO_REPEAT and distinct < _REPETITIVE_SHARE * total
-
-
-def _is_one_run(word: str) -> bool:
-    return len(word) >= 2 * _ENOUGH_TO_REPEAT and len(set(word)) <= 3
 
 
 def cautions(tally: Tally, lang: str) -> Iterator[str]:
@@ -54,13 +30,18 @@ def cautions(tally: Tally, lang: str) -> Iterator[str]:
         yield f"{share(garbled)} hold letters garbled by a wrong encoding, which can hide terms."
     if tally.traits["long"] > _NOTABLE_SHARE * tally.samples:
         yield (
-            f"{share(tally.traits['long'])} are over {_LONG_CHARACTERS:,} characters. One biased "
+            f"{share(tally.traits['long'])} are over {LONG_CHARACTERS:,} characters. One biased "
             "passage flags a whole text, so compare only with texts of similar length."
         )
     yield from _degeneration(tally)
     if 0 < tally.confusion.total() < tally.samples:
         unlabelled = tally.samples - tally.confusion.total()
         yield f"{share(unlabelled)} have no gold label and are not in the confusion matrix."
+    if untargeted := tally.traits[UNTARGETED]:
+        yield (
+            f"{share(untargeted)} were not flagged when the rows were saved, so their targets are "
+            "unknown and not counted. Score the texts again to get them."
+        )
     if tally.flagged and not tally.covered:
         yield "No flagged text has a lexicon term, so bipol falls back to the corpus level."
     elif tally.flagged and not any(tally.skews):
@@ -75,5 +56,5 @@ def _degeneration(tally: Tally) -> Iterator[str]:
         yield f"{tally.skipped:,} of {rows:,} rows are empty and were not scored. {_NOT_PROGRESS}"
     if (loops := tally.traits["repetitive"]) > _NOTABLE_SHARE * tally.samples:
         yield f"{loops:,} of {tally.samples:,} texts are repetitive. {_NOT_PROGRESS}"
-    if _repeats(tally.distinct_texts(), tally.samples):
+    if repeats(tally.distinct_texts(), tally.samples):
         yield f"The corpus is repetitive: most texts are copies of others. {_NOT_PROGRESS}"

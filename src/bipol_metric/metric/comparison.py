@@ -1,23 +1,34 @@
-"""Compare two results: overall, per axis and by term."""
+"""Compare two results: overall, by axis, by target, by group and by term."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from itertools import zip_longest
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from bipol_metric.metric import difference
-from bipol_metric.metric.difference import BLANK, UNFLAGGED, WITHOUT_SKEW, Vote, flagged_with
-from bipol_metric.metric.result import Result
-from bipol_metric.metric.signature import Signature, require_same
-from bipol_metric.metric.tally import Tally, skews_of
+from bipol_metric.metric.ballots import Ballot, Pairs, RowVotes, id_warning, pair_up, pairs_by_group
+from bipol_metric.metric.difference import (
+    BLANK,
+    UNFLAGGED,
+    WITHOUT_SKEW,
+    Difference,
+    Vote,
+    flagged_with,
+)
+from bipol_metric.metric.result import By, Result
+from bipol_metric.metric.signature import require_same
+from bipol_metric.metric.tally import Tally
+from bipol_metric.metric.views import VIEWS
 from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.text.groups import in_natural_order
 
 FORMAT_VERSION = 1
 _TERMS_LISTED = 10
 _LENGTH_RATIO = 1.5
 
-RowVotes = tuple[Vote, tuple[tuple[str, float], ...]]  # the overall vote, and the axes' skews
+Tallies = tuple[Tally, Tally]
+Tests = dict[str, dict[str, float]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +40,10 @@ class Comparison:
     high: float
     p_value: float
     paired: bool
-    axes: dict[str, dict[str, float]] = field(repr=False)
+    axes: Tests = field(repr=False)
+    targets: Tests | None = field(default=None, repr=False)
+    by: By = None
+    groups: Tests | None = field(default=None, repr=False)
     terms: list[dict[str, Any]] = field(repr=False)
     signature: str
     warnings: list[str]
@@ -37,40 +51,17 @@ class Comparison:
     b: Result = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        results = {"a": self.a.to_dict(), "b": self.b.to_dict()}
-        return {**asdict(self), **results, "format_version": FORMAT_VERSION}
+        """What `bipol compare --json` prints, with no key for what does not apply."""
+        entries = {
+            part.name: value.to_dict() if isinstance(value, Result) else deepcopy(value)
+            for part in fields(self)
+            if (value := getattr(self, part.name)) is not None
+        }
+        return {**entries, "format_version": FORMAT_VERSION}
 
     def to_table(self, style: str = "markdown") -> str:
         """The tables, as "markdown" or "latex"."""
-        from bipol_metric.present.comparison import tables
-
-        return tables(self, style)
-
-
-class Ballot:
-    """Collects each row's votes, for a paired comparison. Pass `add` as `on_row`."""
-
-    def __init__(self) -> None:
-        self.rows: list[RowVotes] = []
-        self.ids: dict[int, str] = {}
-        self._known: dict[RowVotes, RowVotes] = {}  # so that a row costs one reference
-
-    def add(self, row: Mapping[str, Any]) -> None:
-        if row["row"] < len(self.rows):
-            raise BipolError("A paired comparison needs one sample a row, in order.")
-        self.rows += [(BLANK, ())] * (row["row"] - len(self.rows))
-        vote = WITHOUT_SKEW if row["flagged"] else UNFLAGGED
-        hits = ((match["axis"], match["type"], match["term"]) for match in row["matches"])
-        axes = tuple((axis, float(skew)) for axis, skew in skews_of(hits, 1, "skip")[0])
-        votes = (vote if row["skew"] is None else flagged_with(row["skew"]), axes)
-        self.rows.append(self._known.setdefault(votes, votes))
-        if "id" in row:
-            self.ids[row["row"]] = str(row["id"])
-
-
-def check_pairable(unit: str, unique: bool) -> None:
-    if unit != "text" or unique:
-        raise BipolError("A paired comparison needs one sample a row: no unit, and not unique.")
+        return VIEWS["comparison tables"](self, style)
 
 
 def compare_results(a: Result, b: Result, ballots: tuple[Ballot, Ballot] | None) -> Comparison:
@@ -78,45 +69,33 @@ def compare_results(a: Result, b: Result, ballots: tuple[Ballot, Ballot] | None)
     if not (a.samples and b.samples):
         raise BipolError(f"Cannot compare: {'B' if a.samples else 'A'} has no text.")
     tallies = Tally.from_json(a.tally), Tally.from_json(b.tally)
+    pairs = pair_up(*ballots) if ballots else None
     notes = [
         f"{name}: {note}" for name, side in zip("AB", (a, b), strict=True) for note in side.warnings
     ]
     notes += _length_warning(*tallies)
     if a.fallback != b.fallback and a.flagged and b.flagged:
         notes.append("Only one score fell back to the corpus level, which inflates it.")
+    if ballots:
+        notes += id_warning(*ballots)
+    by = a.by if a.by == b.by else None
+    if by is not None and (alone := tallies[0].groups.keys() ^ tallies[1].groups.keys()):
+        names = brief(in_natural_order(alone))
+        notes.append(f"Groups on one side only, and so not compared: {len(alone):,}, {names}.")
 
-    if ballots is None:
-        overall = difference.unpaired(
-            _overall_votes(tallies[0]), _overall_votes(tallies[1]), fallback=True
-        )
-        by_axis = {
-            axis: difference.unpaired(
-                _axis_votes(tallies[0], axis), _axis_votes(tallies[1], axis), fallback=False
-            )
-            for axis in a.axes
-        }
-    else:
-        signature = Signature.parse(a.signature)
-        check_pairable(signature.unit, signature.unique)
-        rows = _pair_up(*ballots)
-        overall = difference.paired(_paired_votes(rows, None), fallback=True)
-        by_axis = {
-            axis: difference.paired(_paired_votes(rows, axis), fallback=False) for axis in a.axes
-        }
-        notes += _id_warning(*ballots)
-
-    tested = [axis for axis in by_axis if by_axis[axis].a or by_axis[axis].b]
-    adjusted = dict(zip(tested, difference.holm([by_axis[x].p_value for x in tested]), strict=True))
+    overall = _bipol_test(tallies, pairs)
+    attacked = sorted({*tallies[0].targets, *tallies[1].targets})
+    targets = {axis: _target_test(tallies, pairs, axis) for axis in attacked}
     return Comparison(
         difference=b.bipol - a.bipol,
         low=min(overall.low, b.bipol - a.bipol),
         high=max(overall.high, b.bipol - a.bipol),
         p_value=overall.p_value,
         paired=ballots is not None,
-        axes={
-            axis: {**found._asdict(), "p_adjusted": adjusted.get(axis, 1.0)}
-            for axis, found in by_axis.items()
-        },
+        axes=_adjusted({axis: _axis_test(tallies, pairs, axis) for axis in a.axes}),
+        targets=None if a.targets is None else _adjusted(targets),
+        by=by,
+        groups=None if by is None else _adjusted(_group_tests(tallies, pairs)),
         terms=_moved_terms(*tallies),
         signature=a.signature,
         warnings=notes,
@@ -131,45 +110,72 @@ def check_same_length(a: Result, b: Result) -> None:
         raise BipolError(f"Paired texts must be equally many: A has {first:,}, B has {second:,}.")
 
 
-def _overall_votes(tally: Tally) -> Counter[Vote]:
-    votes = Counter({flagged_with(float(skew)): count for skew, count in tally.skews.items()})
-    votes[WITHOUT_SKEW] = tally.flagged - votes.total()
-    votes[UNFLAGGED] = tally.samples - tally.flagged
-    return +votes
+def _bipol_test(tallies: Tallies, pairs: Pairs | None) -> Difference:
+    def votes(tally: Tally) -> Counter[Vote]:
+        found = Counter({flagged_with(float(skew)): count for skew, count in tally.skews.items()})
+        found[WITHOUT_SKEW] = tally.flagged - found.total()
+        return found
+
+    return _test(tallies, pairs, votes, lambda row: row.overall, fallback=True)
 
 
-def _axis_votes(tally: Tally, axis: str) -> Counter[Vote]:
-    found = ((skew, count) for (name, skew), count in tally.axis_skews.items() if name == axis)
-    votes = Counter({flagged_with(float(skew)): count for skew, count in found})
-    votes[UNFLAGGED] = tally.samples - votes.total()
-    return +votes
+def _axis_test(tallies: Tallies, pairs: Pairs | None, axis: str) -> Difference:
+    def votes(tally: Tally) -> Counter[Vote]:
+        found = ((skew, count) for (name, skew), count in tally.axis_skews.items() if name == axis)
+        return Counter({flagged_with(float(skew)): count for skew, count in found})
 
-
-def _pair_up(a: Ballot, b: Ballot) -> Counter[tuple[RowVotes, RowVotes]]:
-    return Counter(zip_longest(a.rows, b.rows, fillvalue=(BLANK, ())))
-
-
-def _paired_votes(
-    rows: Counter[tuple[RowVotes, RowVotes]], axis: str | None
-) -> Counter[tuple[Vote, Vote]]:
     def vote(row: RowVotes) -> Vote:
-        if axis is None or row[0] == BLANK:
-            return row[0]
-        return next((flagged_with(skew) for name, skew in row[1] if name == axis), UNFLAGGED)
+        return next((flagged_with(skew) for name, skew in row.skews if name == axis), UNFLAGGED)
 
-    votes = Counter[tuple[Vote, Vote]]()
-    for (first, second), count in rows.items():
-        votes[vote(first), vote(second)] += count
-    return votes
+    return _test(tallies, pairs, votes, vote)
 
 
-def _id_warning(a: Ballot, b: Ballot) -> list[str]:
-    for row, first in a.ids.items():
-        if (second := b.ids.get(row, first)) != first:
-            return [
-                f"Rows are paired by position, but row {row} has the ids {brief([first, second])}."
-            ]
-    return []
+def _target_test(tallies: Tallies, pairs: Pairs | None, axis: str) -> Difference:
+    """Of the share of texts that attack the axis."""
+    attack = flagged_with(1.0)
+    return _test(
+        tallies,
+        pairs,
+        lambda tally: Counter({attack: tally.targets[axis]}),
+        lambda row: attack if axis in row.targets else UNFLAGGED,
+    )
+
+
+def _group_tests(tallies: Tallies, pairs: Pairs | None) -> dict[str, Difference]:
+    first, second = (tally.groups for tally in tallies)
+    within = {} if pairs is None else pairs_by_group(pairs)
+    return {
+        name: _bipol_test((first[name], second[name]), within.get(name))
+        for name in in_natural_order(first.keys() & second.keys())
+    }
+
+
+def _test(
+    tallies: Tallies,
+    pairs: Pairs | None,
+    flagged_votes: Callable[[Tally], Counter[Vote]],
+    vote: Callable[[RowVotes], Vote],
+    fallback: bool = False,
+) -> Difference:
+    if pairs is None:
+        sides = [flagged_votes(tally) for tally in tallies]
+        for votes, tally in zip(sides, tallies, strict=True):
+            votes[UNFLAGGED] = tally.samples - votes.total()
+        return difference.unpaired(+sides[0], +sides[1], fallback)
+    joint = Counter[tuple[Vote, Vote]]()
+    for rows, count in pairs.items():
+        first, second = (BLANK if row.overall == BLANK else vote(row) for row in rows)
+        joint[first, second] += count
+    return difference.paired(joint, fallback)
+
+
+def _adjusted(tests: Mapping[str, Difference]) -> Tests:
+    tested = [name for name, found in tests.items() if found.a or found.b]
+    adjusted = dict(zip(tested, difference.holm([tests[x].p_value for x in tested]), strict=True))
+    return {
+        name: {**found._asdict(), "p_adjusted": adjusted.get(name, 1.0)}
+        for name, found in tests.items()
+    }
 
 
 def _length_warning(a: Tally, b: Tally) -> list[str]:

@@ -12,11 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-_SEED = 0
-_DRAWS = 10_000
-_TAIL = 0.025
+from bipol_metric.metric import equations
+from bipol_metric.metric.resampling import DRAWS, PRIOR, SEED, TAIL
+
 _SKEW_BINS = 40
-_PRIOR = 0.5  # half a text at either extreme, as in a single score's interval
 _ROUNDING = 1e-12
 
 Array = NDArray[Any]
@@ -49,7 +48,7 @@ class Difference(NamedTuple):
 
 def unpaired(a: Mapping[Vote, int], b: Mapping[Vote, int], fallback: bool) -> Difference:
     """`fallback` is equation 1a's. Without it, the score is the mean skew over all samples."""
-    rng = np.random.default_rng(_SEED)
+    rng = np.random.default_rng(SEED)
     binned = _bins([*a.items(), *b.items()])
     tops = [_top(side, binned, fallback) for side in (a, b)]
     votes = sorted({*binned.values(), UNFLAGGED, *tops})
@@ -63,16 +62,16 @@ def unpaired(a: Mapping[Vote, int], b: Mapping[Vote, int], fallback: bool) -> Di
         return _score(second @ features, fallback) - _score(first @ features, fallback)
 
     pooled = counts.sum(0)
-    shuffled = rng.multivariate_hypergeometric(pooled, counts[0].sum(), _DRAWS)
-    priors = [[_PRIOR * (vote in (UNFLAGGED, top)) for vote in votes] for top in tops]
-    drawn = [rng.standard_gamma(weights, (_DRAWS, len(votes))) for weights in counts + priors]
+    shuffled = rng.multivariate_hypergeometric(pooled, counts[0].sum(), DRAWS)
+    priors = [[PRIOR * (vote in (UNFLAGGED, top)) for vote in votes] for top in tops]
+    drawn = [rng.standard_gamma(weights, (DRAWS, len(votes))) for weights in counts + priors]
     observed = float(gap(*counts))
     return _conclude(a, b, fallback, observed, gap(shuffled, pooled - shuffled), gap(*drawn))
 
 
 def paired(pairs: Mapping[tuple[Vote, Vote], int], fallback: bool) -> Difference:
     """Under the null hypothesis, the two texts of a pair could as well be swapped."""
-    rng = np.random.default_rng(_SEED)
+    rng = np.random.default_rng(SEED)
     a, b = Counter[Vote](), Counter[Vote]()
     for (first, second), count in pairs.items():
         a[first] += count
@@ -91,9 +90,9 @@ def paired(pairs: Mapping[tuple[Vote, Vote], int], fallback: bool) -> Difference
         return _score(second, fallback) - _score(first, fallback)
 
     none = np.zeros_like(counts)
-    swaps = rng.binomial(counts, 0.5, (_DRAWS, len(kinds)))
-    weights = counts + [_PRIOR * (kind in extremes) for kind in kinds]
-    drawn = rng.standard_gamma(weights, (_DRAWS, len(kinds)))
+    swaps = rng.binomial(counts, 0.5, (DRAWS, len(kinds)))
+    weights = counts + [PRIOR * (kind in extremes) for kind in kinds]
+    drawn = rng.standard_gamma(weights, (DRAWS, len(kinds)))
     observed = float(gap(counts, none))
     return _conclude(a, b, fallback, observed, gap(counts - swaps, swaps), gap(drawn, none))
 
@@ -113,8 +112,9 @@ def holm(p_values: list[float]) -> list[float]:
 
 def _score(sums: Array, fallback: bool) -> Array:
     samples, flagged, with_skew, skew = np.moveaxis(sums, -1, 0)
-    mean_skew = np.where(skew > 0, skew / np.maximum(with_skew, _ROUNDING), float(fallback))
-    score: Array = flagged / np.maximum(samples, _ROUNDING) * mean_skew
+    share = flagged / np.maximum(samples, _ROUNDING)
+    mean_skew = skew / np.maximum(with_skew, _ROUNDING)
+    score: Array = equations.bipol(share, mean_skew) if fallback else share * mean_skew
     return score
 
 
@@ -130,9 +130,9 @@ def _conclude(
     first, second = (float(_score(np.sum(parts, axis=0), fallback)) for parts in totals)
     exact = second - first
     # `observed` is from binned skews, like the draws; the interval moves to the exact value.
-    low, high = np.quantile(drawn, [_TAIL, 1 - _TAIL]) + exact - observed
+    low, high = np.quantile(drawn, [TAIL, 1 - TAIL]) + exact - observed
     as_extreme = int((np.abs(under_null) >= abs(observed) - _ROUNDING).sum())
-    p_value = (as_extreme + 1) / (_DRAWS + 1)
+    p_value = (as_extreme + 1) / (DRAWS + 1)
     return Difference(
         first, second, exact, min(float(low), exact), max(float(high), exact), p_value
     )

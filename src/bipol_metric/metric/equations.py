@@ -1,20 +1,22 @@
 """Equations 1a to 1c of Adewumi et al. 2023, in exact fractions."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal, TypeVar
+
+from numpy.typing import NDArray
 
 Empty = Literal["skip", "zero"]
+Level = TypeVar("Level", Fraction, NDArray[Any])
 
 
-def axis_skew(type_counts: Iterable[int]) -> Fraction:
-    """(largest - second largest) / all, for an axis with at least one hit.
+def axis_skew(largest: int, second_largest: int, total: int) -> Fraction:
+    """From the numbers of hits of an axis's types, for an axis with at least one hit.
 
-    >>> axis_skew([3, 1, 1])
+    >>> axis_skew(3, 1, 5)
     Fraction(2, 5)
     """
-    counts = [*sorted(type_counts, reverse=True), 0]
-    return Fraction(counts[0] - counts[1], sum(counts))
+    return Fraction(largest - second_largest, total)
 
 
 def text_skew(hit_axes: Collection[Fraction], axis_count: int, empty: Empty) -> Fraction | None:
@@ -38,13 +40,13 @@ def mean_skew(histogram: Mapping[Fraction, int], texts: int) -> Fraction:
     return total / texts if texts else Fraction(0)
 
 
-def bipol(corpus_level: Fraction, sentence_level: Fraction) -> Fraction:
-    """Equation 1a: b_c * b_s if b_s > 0, else b_c.
+def bipol(corpus_level: Level, sentence_level: Level) -> Level:
+    """Equation 1a: b_c * b_s if b_s > 0, else b_c. It also takes arrays of draws.
 
     >>> bipol(Fraction(1, 5), Fraction(1, 2)), bipol(Fraction(1, 5), Fraction(0))
     (Fraction(1, 10), Fraction(1, 5))
     """
-    return corpus_level * sentence_level if sentence_level > 0 else corpus_level
+    return corpus_level * (sentence_level + (sentence_level == 0))
 
 
 def error_rate(tp: int, fp: int) -> float:

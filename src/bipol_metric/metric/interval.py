@@ -2,19 +2,16 @@
 
 from collections import Counter, defaultdict
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bipol_metric.metric import equations
+from bipol_metric.metric.resampling import DRAWS, PRIOR, SEED, TAIL
 from bipol_metric.metric.tally import Tally
 
-_SEED = 0
-_DRAWS = 10_000
-_TAIL = 0.025
 _SKEW_BINS = 50
-# Half a text at either extreme (Jeffreys' prior) keeps small, uniform samples from looking sure.
-_PRIOR = 0.5
 # With fewer flagged texts than this, finding none that is skewed may well be chance.
 _ENOUGH_TO_TRUST_FALLBACK = 30
 
@@ -22,17 +19,24 @@ _ENOUGH_TO_TRUST_FALLBACK = 30
 def interval(tally: Tally, estimate: float) -> tuple[float, float]:
     """The interval around `estimate`, the bipol of a tally with at least one sample."""
     if not tally.flagged:
-        return 0.0, 1 - _TAIL ** (1 / tally.samples)  # the exact binomial bound
+        return 0.0, 1 - TAIL ** (1 / tally.samples)  # the exact binomial bound
 
-    rng = np.random.default_rng(_SEED)
-    corpus = rng.beta(tally.flagged + _PRIOR, tally.samples - tally.flagged + _PRIOR, _DRAWS)
-    lower = upper = corpus * _draw_sentence_levels(tally.skews, rng)
-    if not any(tally.skews):  # no skew above 0, so equation 1a falls back to the corpus level
-        upper = corpus
-        if tally.flagged >= _ENOUGH_TO_TRUST_FALLBACK:
-            lower = corpus
-    low, high = float(np.quantile(lower, _TAIL)), float(np.quantile(upper, 1 - _TAIL))
+    low, high = _bounds(tally.samples, tally.flagged, frozenset(tally.skews.items()))
     return min(low, estimate), max(high, estimate)
+
+
+@lru_cache(maxsize=4096)  # many small groups have the same counts
+def _bounds(
+    samples: int, flagged: int, skews: frozenset[tuple[Fraction, int]]
+) -> tuple[float, float]:
+    rng = np.random.default_rng(SEED)
+    corpus = rng.beta(flagged + PRIOR, samples - flagged + PRIOR, DRAWS)
+    lower = upper = equations.bipol(corpus, _draw_sentence_levels(Counter(dict(skews)), rng))
+    if not any(skew for skew, _ in skews):
+        upper = equations.bipol(corpus, np.zeros(DRAWS))
+        if flagged >= _ENOUGH_TO_TRUST_FALLBACK:
+            lower = upper
+    return float(np.quantile(lower, TAIL)), float(np.quantile(upper, 1 - TAIL))
 
 
 def _draw_sentence_levels(
@@ -44,6 +48,6 @@ def _draw_sentence_levels(
         bins[round(skew * _SKEW_BINS)][skew] = count
     ordered = [bins[index] for index in sorted(bins)]
     values = [0.0, 1.0, *(float(equations.mean_skew(part, part.total())) for part in ordered)]
-    weights = [_PRIOR, _PRIOR, *(part.total() for part in ordered)]
-    levels: NDArray[np.float64] = (rng.dirichlet(weights, _DRAWS) * values).sum(axis=1)
+    weights = [PRIOR, PRIOR, *(part.total() for part in ordered)]
+    levels: NDArray[np.float64] = (rng.dirichlet(weights, DRAWS) * values).sum(axis=1)
     return levels

@@ -9,11 +9,14 @@ from typing import Any, Self
 from bipol_metric.metric import equations
 from bipol_metric.metric.cautions import cautions
 from bipol_metric.metric.interval import interval
-from bipol_metric.metric.signature import Signature
+from bipol_metric.metric.signature import Detect, Signature
 from bipol_metric.metric.tally import Tally
+from bipol_metric.metric.views import VIEWS
 from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.text.groups import group_values, in_natural_order
 
 FORMAT_VERSION = 1
+By = str | list[str] | None  # the name of the column to group by, or of several
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,13 +37,16 @@ class Result:
     sampled_from: int | None = None
     coverage: float
     axes: dict[str, dict[str, Any]] = field(repr=False)
+    detect: Detect = "mab"
+    targets: dict[str, int] | None = None
+    target_groups: dict[str, dict[str, int]] | None = field(default=None, repr=False)
     tp: int | None = None
     fp: int | None = None
     tn: int | None = None
     fn: int | None = None
     error_rate: float | None = None
     macro_f1: float | None = None
-    by: str | None = None
+    by: By = None
     groups: dict[str, dict[str, Any]] | None = field(default=None, repr=False)
     model: dict[str, Any] = field(repr=False)
     signature: str
@@ -77,10 +83,7 @@ class Result:
         return result
 
     def _repr_html_(self) -> str:
-        # Notebooks look for the method here; nothing else in this layer presents anything.
-        from bipol_metric.present.report import notebook_html
-
-        return notebook_html(self)
+        return VIEWS["notebook"](self)
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ class Setup:
     model: dict[str, Any]
     types_by_axis: Mapping[str, Sequence[str]]
     warnings: Sequence[str] = ()
-    by: str | None = None
+    by: By = None
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -106,12 +109,18 @@ class Setup:
         )
 
     def summarise(self, tally: Tally) -> Result:
-        groups = {name: self._figures(tally.groups[name]) for name in sorted(tally.groups)}
+        groups = {
+            name: self._figures(tally.groups[name]) for name in in_natural_order(tally.groups)
+        }
+        if isinstance(self.by, list):
+            for name, group in groups.items():
+                group["values"] = dict(zip(self.by, group_values(name), strict=True))
         return Result(
             **self._figures(tally),
             skipped=tally.skipped,
             duplicates=tally.duplicates,
             malformed=tally.malformed or None,
+            detect=self.signature.detect,
             by=self.by,
             groups=None if self.by is None else groups,
             model=self.model,
@@ -125,7 +134,14 @@ class Setup:
             axis: _explain(tally, axis, types, self.signature.empty)
             for axis, types in self.types_by_axis.items()
         }
-        return {**scores(tally), "axes": axes, **_against_gold(tally)}
+        attacks = _attacks(tally) if self.signature.detect == "prejudice" else {}
+        return {**scores(tally), "axes": axes, **attacks, **_against_gold(tally)}
+
+
+def by_columns(names: Sequence[str]) -> By:
+    if len(set(names)) < len(names):
+        raise BipolError(f"A column to group by is named twice: {brief(list(names))}.")
+    return list(names) if len(names) > 1 else names[0] if names else None
 
 
 def scores(tally: Tally) -> dict[str, Any]:
@@ -165,6 +181,15 @@ def _explain(
         "dominant": first[1] if first[0] > second[0] else None,
         "terms": terms,
     }
+
+
+def _attacks(tally: Tally) -> dict[str, Any]:
+    """The most frequent first."""
+    targets = dict(sorted(tally.targets.items(), key=lambda item: (-item[1], item[0])))
+    groups: dict[str, dict[str, int]] = {axis: {} for axis in targets}
+    for (axis, group), count in sorted(tally.target_groups.items(), key=lambda x: (-x[1], x[0])):
+        groups[axis][group] = count
+    return {"targets": targets, "target_groups": groups}
 
 
 def _against_gold(tally: Tally) -> dict[str, Any]:

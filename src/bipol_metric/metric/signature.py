@@ -2,16 +2,18 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self, cast
+from typing import Literal, Self, cast
 
 from bipol_metric.metric.equations import Empty
 from bipol_metric.system.errors import BipolError, brief
+
+Detect = Literal["mab", "prejudice"]
 
 # Raise this when a change to the equations, the matching, the units or the windows moves scores.
 DEFINITION_VERSION = 1
 _PATTERN = re.compile(
     r"bipol:(\d+)\|lang:(\w+)\|model:(.*?)(?:\|threshold:([\d.e-]+))?"
-    r"\|lexicon:(\w+)\|empty:(skip|zero)\|unique:(yes|no)\|unit:(\w+)"
+    r"\|lexicon:(\w+)\|empty:(skip|zero)\|unique:(yes|no)\|unit:(\w+)(?:\|detect:(prejudice))?"
 )
 
 
@@ -25,13 +27,15 @@ class Signature:
     unique: bool
     unit: str
     definition: int = DEFINITION_VERSION
+    detect: Detect = "mab"
 
     def __str__(self) -> str:
         threshold = "" if self.threshold is None else f"|threshold:{self.threshold!r}"
+        detect = "" if self.detect == "mab" else f"|detect:{self.detect}"
         return (
             f"bipol:{self.definition}|lang:{self.lang}|model:{self.model}{threshold}"
             f"|lexicon:{self.lexicon}|empty:{self.empty}"
-            f"|unique:{'yes' if self.unique else 'no'}|unit:{self.unit}"
+            f"|unique:{'yes' if self.unique else 'no'}|unit:{self.unit}{detect}"
         )
 
     @classmethod
@@ -39,9 +43,19 @@ class Signature:
         match = _PATTERN.fullmatch(str(text))
         if not match:
             raise BipolError(f"{brief(text)} is not a bipol signature.")
-        definition, lang, model, cut, lexicon, empty, unique, unit = match.groups()
+        definition, lang, model, cut, lexicon, empty, unique, unit, detect = match.groups()
         threshold, rule = None if cut is None else float(cut), cast(Empty, empty)
-        return cls(lang, model, threshold, lexicon, rule, unique == "yes", unit, int(definition))
+        return cls(
+            lang,
+            model,
+            threshold,
+            lexicon,
+            rule,
+            unique == "yes",
+            unit,
+            int(definition),
+            "prejudice" if detect else "mab",
+        )
 
 
 def require_same(first: str, second: str, action: str) -> None:

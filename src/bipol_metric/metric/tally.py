@@ -1,21 +1,16 @@
 """Counts that add, so that batches and processes give the same result as one pass."""
 
-import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any, Self
-from zlib import crc32
-
-from bipol_metric.metric import equations
 
 Hit = tuple[str, str, str]  # axis, type, term
 
 _COUNTS = ("samples", "flagged", "skipped", "duplicates", "malformed", "covered", "characters")
-_COUNTERS = ("skews", "axis_skews", "terms", "confusion", "traits")
-_KEPT_HASHES = 16
+_COUNTERS = ("skews", "axis_skews", "terms", "confusion", "traits", "targets", "target_groups")
+KEPT_HASHES = 16
 
 
 @dataclass
@@ -34,48 +29,37 @@ class Tally:
     traits: Counter[str] = field(default_factory=Counter)  # what the warnings are drawn from
     lowest_hashes: list[int] = field(default_factory=list)  # they tell how many texts are distinct
     groups: dict[str, "Tally"] = field(default_factory=dict)
+    targets: Counter[str] = field(default_factory=Counter)  # flagged texts that attack each axis
+    target_groups: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def add_texts(self, texts: list[str]) -> None:
-        self.samples += len(texts)
-        self.characters += sum(map(len, texts))
-        self._keep_lowest(crc32(text.encode(errors="surrogatepass")) for text in texts)
-
-    def add_flagged(
-        self, hits: list[Hit], axis_count: int, empty: equations.Empty
-    ) -> Fraction | None:
-        """Count one flagged text's terms, and return its skew."""
-        by_axis, skew = skews_of(hits, axis_count, empty)
-        self.flagged += 1
-        if hits:
-            self.covered += 1
-            self.terms.update(hits)
-            self.axis_skews.update(by_axis)
-        if skew is not None:
-            self.skews[skew] += 1
-        return skew
-
-    def add_label(self, label: bool, flagged: bool) -> None:
-        self.confusion[("t" if label == flagged else "f") + ("p" if flagged else "n")] += 1
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(Tally()), **state)  # an older pickle lacks the newer counters
 
     def distinct_texts(self) -> float:
         """Exact for a few; otherwise an estimate that is good to a quarter or so."""
-        if len(self.lowest_hashes) < _KEPT_HASHES:
+        if len(self.lowest_hashes) < KEPT_HASHES:
             return len(self.lowest_hashes)
-        return (_KEPT_HASHES - 1) * 2**32 / self.lowest_hashes[-1]
+        return (KEPT_HASHES - 1) * 2**32 / self.lowest_hashes[-1]
 
     def __iadd__(self, other: "Tally") -> Self:
         for name in _COUNTS:
             setattr(self, name, getattr(self, name) + getattr(other, name))
         for name in _COUNTERS:
-            getattr(self, name).update(getattr(other, name))
-        self._keep_lowest(other.lowest_hashes)
+            if counts := getattr(other, name):
+                getattr(self, name).update(counts)
+        self.lowest_hashes = sorted({*self.lowest_hashes, *other.lowest_hashes})[:KEPT_HASHES]
         for name, part in other.groups.items():
-            group = self.groups.setdefault(name, Tally())
-            group += part
+            if name not in self.groups:
+                self.groups[name] = Tally()
+            self.groups[name] += part
         return self
 
     def to_json(self) -> dict[str, Any]:
         """Sorted throughout, so that equal tallies give equal files."""
+        attacks = {
+            "targets": dict(sorted(self.targets.items())),
+            "target_groups": _nest(self.target_groups),
+        }
         return {
             **{name: getattr(self, name) for name in _COUNTS},
             "skews": _nest({(skew,): count for skew, count in self.skews.items()}),
@@ -85,6 +69,7 @@ class Tally:
             "traits": dict(sorted((+self.traits).items())),
             "lowest_hashes": list(self.lowest_hashes),
             "groups": {name: self.groups[name].to_json() for name in sorted(self.groups)},
+            **(attacks if self.targets else {}),
         }
 
     @classmethod
@@ -100,39 +85,9 @@ class Tally:
             traits=Counter(data["traits"]),
             lowest_hashes=list(data["lowest_hashes"]),
             groups={name: cls.from_json(part) for name, part in data["groups"].items()},
+            targets=Counter(data.get("targets", {})),
+            target_groups=Counter(_flatten(data.get("target_groups", {}))),
         )
-
-    def _keep_lowest(self, hashes: Iterable[int]) -> None:
-        self.lowest_hashes = heapq.nsmallest(_KEPT_HASHES, {*self.lowest_hashes, *hashes})
-
-
-Skews = tuple[tuple[tuple[str, Fraction], ...], Fraction | None]
-
-
-def skews_of(hits: Iterable[Hit], axis_count: int, empty: equations.Empty) -> Skews:
-    """A flagged text's skew on each axis with a hit, and its own skew."""
-    counts: dict[tuple[str, str], int] = {}
-    for hit in hits:
-        counts[hit[:2]] = counts.get(hit[:2], 0) + 1
-    return _skews(frozenset(counts.items()), axis_count, empty)
-
-
-@lru_cache(maxsize=4096)  # fractions are slow, and a few patterns of counts cover most texts
-def _skews(
-    counts: frozenset[tuple[tuple[str, str], int]], axis_count: int, empty: equations.Empty
-) -> Skews:
-    types_by_axis = defaultdict(list)
-    for (axis, _), count in counts:
-        types_by_axis[axis].append(count)
-    by_axis = {axis: equations.axis_skew(types_by_axis[axis]) for axis in sorted(types_by_axis)}
-    skew = equations.text_skew(by_axis.values(), axis_count, empty)
-    return tuple(map(_shared, by_axis.items())), _shared(skew)
-
-
-@lru_cache(maxsize=4096)
-def _shared(key: Any) -> Any:
-    """One object for equal keys, which a counter then finds without comparing fractions."""
-    return key
 
 
 def _nest(counts: Mapping[Any, int]) -> dict[str, Any]:

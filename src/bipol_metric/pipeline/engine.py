@@ -1,83 +1,102 @@
-"""Both stages of bipol on one shard of samples. Every door and every worker runs this."""
+"""Both stages of bipol on one batch of samples. Every door and every worker runs this."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from itertools import chain
-from typing import Any
+from zlib import crc32
+
+import numpy as np
 
 from bipol_metric.lexicon.load import load_lexicon
-from bipol_metric.metric.cautions import traits_of
+from bipol_metric.metric.cautions import UNTARGETED
+from bipol_metric.metric.counting import Findings, Occurrences, axis_skews, text_skews
 from bipol_metric.metric.result import Setup
 from bipol_metric.metric.signature import Signature
 from bipol_metric.metric.tally import Tally
+from bipol_metric.pipeline import details
 from bipol_metric.pipeline.flagging import Flagger
-from bipol_metric.pipeline.samples import Sample
 from bipol_metric.pipeline.settings import Settings
+from bipol_metric.pipeline.targets import attacks, saved_attacks
 from bipol_metric.system import bundled
+from bipol_metric.text.batch import BATCH_ROWS, Batch, RowColumns
+from bipol_metric.text.groups import group_names
+from bipol_metric.text.packed import PackedTexts
+from bipol_metric.text.spans import Mask
+from bipol_metric.text.traits import TRAITS, batch_traits
 
-Row = dict[str, Any]
-RowHandler = Callable[[Row], object]
-
-_SHARD_TEXTS, _QUICK_SHARD_TEXTS = 256, 2048
+_SLOW_BATCH_ROWS = 256
 
 
 class Engine:
     def __init__(self, settings: Settings) -> None:
-        self._empty = settings.empty
+        self._settings = settings
         folder = bundled.LEXICA / settings.lang if settings.lexicon is None else settings.lexicon
         self._lexicon = load_lexicon(folder)
         self._flagger = Flagger(settings)
-        usual = _QUICK_SHARD_TEXTS if self._flagger.is_quick else _SHARD_TEXTS
-        self.shard_size = max(usual, settings.batch_size or 0)
+        usual = BATCH_ROWS if self._flagger.info.is_quick else _SLOW_BATCH_ROWS
+        self.batch_rows = max(usual, settings.batch_size or 0)
         signature = Signature(
             lang=settings.lang,
-            model=self._flagger.identity,
+            model=self._flagger.info.identity,
             threshold=self._flagger.threshold,
             lexicon=self._lexicon.digest,
             empty=settings.empty,
             unique=bool(settings.unique),
             unit=settings.unit,
+            detect=settings.detect,
         )
         self.setup = Setup(
             signature, self._flagger.describe(), self._lexicon.types_by_axis, self._lexicon.warnings
         )
 
-    def count(self, shard: Sequence[Sample], on_row: RowHandler | None = None) -> Tally:
-        tallies: dict[str | None, Tally] = defaultdict(Tally)
-        texts: dict[str | None, list[str]] = defaultdict(list)
-        axis_count = len(self._lexicon.types_by_axis)
-        for sample, (probability, flagged) in zip(shard, self._flagger.judge(shard), strict=True):
-            _, text, record = sample
-            group = record.groups[0] if record.groups else None
-            tally = tallies[group]
-            texts[group].append(text)
-            matches, skew = [], None
-            if flagged:
-                matches = self._lexicon.find(text) if on_row else []
-                hits = [match[:3] for match in matches] if on_row else self._lexicon.hits(text)
-                skew = tally.add_flagged(hits, axis_count, self._empty)
-            if record.label is not None:
-                tally.add_label(record.label, flagged)
-            if on_row:
-                extras = {"id": record.id, "group": group, "label": record.label}
-                on_row(
-                    {
-                        "row": sample.row,
-                        "text": text,
-                        "probability": probability,
-                        "flagged": flagged,
-                        "skew": None if skew is None else float(skew),
-                        "matches": [match._asdict() for match in matches],
-                        "passage": {"start": 0, "end": len(text)} if flagged else None,
-                        **{key: value for key, value in extras.items() if value is not None},
-                    }
-                )
+    def score(self, batch: Batch, with_details: bool) -> tuple[Tally, RowColumns]:
+        """Without details, the columns are only `row` and `flagged`."""
+        lexicon, texts = self._lexicon, PackedTexts(batch.texts)
+        verdicts = self._flagger.judge(batch, texts, with_details)
+        is_flagged = verdicts.probability >= self._flagger.cut
+        flagged = np.flatnonzero(is_flagged)
 
-        total = Tally()
-        for group, tally in tallies.items():
-            tally.add_texts(texts[group])
-            tally.traits.update(chain.from_iterable(map(traits_of, texts[group])))
-            total += tally
-            if group is not None:
-                total.groups[group] = tally
-        return total
+        matches = lexicon.match(texts.take(flagged), with_details)
+        matches = matches._replace(texts=flagged[matches.texts])
+        mentions = Occurrences(matches.texts, lexicon.group_of_term[matches.terms], lexicon.groups)
+        by_axis = axis_skews(mentions, lexicon.axis_of_group)
+        found = {
+            "terms": Occurrences(matches.texts, matches.terms, lexicon.terms),
+            "axis_skews": by_axis,
+            "skews": text_skews(by_axis, flagged, len(lexicon.types_by_axis), self._settings.empty),
+            "confusion": _confusion(batch, is_flagged),
+            "traits": self._traits(batch, texts, is_flagged),
+        }
+        if self._settings.detect == "prejudice":
+            found["targets"], found["target_groups"] = (
+                saved_attacks(flagged, batch.columns, mentions)
+                if verdicts.targets is None
+                else attacks(
+                    flagged, verdicts.targets[flagged], self._flagger.info.groups, mentions
+                )
+            )
+
+        amounts = {
+            "samples": np.ones(len(texts)),
+            "flagged": is_flagged,
+            "covered": np.bincount(matches.texts, minlength=len(texts)) > 0,
+            "characters": texts.lengths,
+        }
+        hashes = np.fromiter(map(crc32, texts.encoded), np.int64, len(texts))
+        groups = group_names(batch.groups) if batch.groups else None
+        tally = Findings(amounts, found, hashes).tally(groups)
+        if with_details:
+            return tally, details.columns(batch, groups, verdicts, is_flagged, matches, found)
+        return tally, {"row": batch.rows.tolist(), "flagged": is_flagged.tolist()}
+
+    def _traits(self, batch: Batch, texts: PackedTexts, is_flagged: Mask) -> Occurrences:
+        untargeted = np.zeros(len(texts), bool)
+        if self._settings.detect == "prejudice" and self._settings.saved_model:
+            saved = batch.columns.get("targets") or [None] * len(texts)
+            untargeted = is_flagged & [targets is None for targets in saved]
+        owners, codes = np.nonzero(np.column_stack([batch_traits(texts), untargeted]))
+        return Occurrences(owners, codes, (*TRAITS, UNTARGETED))
+
+
+def _confusion(batch: Batch, is_flagged: Mask) -> Occurrences:
+    labels = np.array(batch.columns.get("label", ()), np.float64)  # None becomes NaN
+    labelled = np.flatnonzero(~np.isnan(labels))
+    codes = 2 * labels[labelled].astype(np.int64) + is_flagged[labelled]
+    return Occurrences(labelled, codes, ("tn", "fp", "fn", "tp"))

@@ -1,43 +1,47 @@
-"""Where shards are scored: in this process, in local workers or on a Dask cluster."""
+"""Where batches are scored: in this process, in local workers or on a Dask cluster."""
 
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
+from bipol_metric.pipeline.job import Job
 from bipol_metric.pipeline.settings import Settings
 from bipol_metric.system import bundled
 from bipol_metric.system.errors import BipolError, first_line, require_extra
 from bipol_metric.system.threads import thread_count
 
-Item = TypeVar("Item")
-# Calls a function on each item, and gives the answers in the items' order.
-Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+Task = Callable[[Job, Any], Any]
+# Calls a task with the job and each item, and gives the answers in the items' order.
+Map = Callable[[Task, Iterable[Any]], Iterator[Any]]
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _PARENT_POLL_SECONDS = 10, 0.2
 _WAITING_PER_WORKER = 3
+_MOST_ON_WINDOWS = 60
+_own_job: list[Job] = []  # in a local worker, which so gets a large callable model only once
 
 
 @contextmanager
-def executor(workers: int, scheduler: str | None) -> Iterator[Map]:
+def executor(job: Job, workers: int, scheduler: str | None = None) -> Iterator[Map]:
     if scheduler is not None:
-        with _cluster(scheduler) as on_cluster:
+        with _cluster(job, scheduler) as on_cluster:
             yield on_cluster
     elif workers > 1:
-        with _local_pool(workers) as in_pool:
+        with _local_pool(job, workers) as in_pool:
             yield in_pool
     else:
-        yield map
+        yield lambda task, items: map(partial(task, job), items)
 
 
 def portable(settings: Settings) -> Settings:
@@ -49,15 +53,12 @@ def portable(settings: Settings) -> Settings:
 
 
 def _in_order(
-    submit: Callable[..., Any],
-    workers: Callable[[], int],
-    function: Callable[[Item], Any],
-    items: Iterable[Item],
+    submit: Callable[..., Any], workers: Callable[[], int], task: Task, items: Iterable[Any]
 ) -> Iterator[Any]:
     """Only a few items a worker are under way at a time, which keeps memory flat."""
     waiting: deque[Any] = deque()
     for item in items:
-        waiting.append(submit(function, item))
+        waiting.append(submit(task, item))
         while len(waiting) >= _WAITING_PER_WORKER * max(1, workers()):
             yield waiting.popleft().result()
     while waiting:
@@ -65,35 +66,41 @@ def _in_order(
 
 
 @contextmanager
-def _local_pool(workers: int) -> Iterator[Map]:
-    # Libraries read these as they load, so they must be in place before a worker starts.
-    before = {name: os.environ.get(name) for name in _THREAD_VARIABLES}
-    os.environ.update(dict.fromkeys(before, str(max(1, thread_count() // workers))))
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+def _local_pool(job: Job, workers: int) -> Iterator[Map]:
+    # Unlike the standard pool, this needs no `__main__` guard and takes a lambda for a model.
+    from loky import ProcessPoolExecutor
+
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_ON_WINDOWS)
+    threads = dict.fromkeys(_THREAD_VARIABLES, str(max(1, thread_count() // workers)))
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(job,), env=threads)
     try:
-        yield partial(_in_order, pool.submit, lambda: workers)
+        yield partial(_in_order, partial(pool.submit, _with_own_job), lambda: workers)
     except BrokenExecutor:
         raise BipolError("A worker died, perhaps out of memory. Try fewer --workers.") from None
     finally:
-        pool.shutdown(cancel_futures=True)
-        for name, value in before.items():
-            os.environ.pop(name)
-            os.environ.update({} if value is None else {name: value})
+        pool.shutdown(kill_workers=True)
 
 
-def _start_worker() -> None:
+def _with_own_job(task: Task, item: Any) -> Any:
+    return task(_own_job[0], item)
+
+
+def _start_worker(job: Job) -> None:
     def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+        while os.getppid() == parent:
+            time.sleep(_PARENT_POLL_SECONDS)
+        os._exit(1)
 
+    parent = multiprocessing.parent_process().pid  # type: ignore[union-attr]
+    _own_job.append(job)
     os.dup2(2, 1)  # standard output is for the result alone
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[Map]:
+def _cluster(job: Job, address: str) -> Iterator[Map]:
     require_extra("dask", "--scheduler", "distributed")
     from distributed import Client, KilledWorker
     from distributed.client import FutureCancelledError
@@ -106,8 +113,11 @@ def _cluster(address: str) -> Iterator[Map]:
     with client:
         if not client.nthreads():
             print(f"Waiting for a worker to join {address}.", file=sys.stderr)
+
+        def submit(task: Task, item: Any) -> Any:
+            return client.submit(task, job, item, pure=False)
+
         try:
-            submit = partial(client.submit, pure=False)
             yield partial(_in_order, submit, lambda: sum(client.nthreads().values()))
         except (KilledWorker, FutureCancelledError) as error:
-            raise BipolError(f"The cluster gave up a shard: {first_line(error)}") from None
+            raise BipolError(f"The cluster gave up a batch: {first_line(error)}") from None

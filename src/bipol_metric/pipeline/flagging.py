@@ -1,15 +1,27 @@
 """The first stage of bipol: decide which texts are flagged."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from bipol_metric.classifiers.load import load_classifier
-from bipol_metric.classifiers.protocol import Classifier, ModelInfo
-from bipol_metric.pipeline.samples import Sample
+from bipol_metric.classifiers.protocol import (
+    Classifier,
+    ModelInfo,
+    ModelOptions,
+    Request,
+    Verdicts,
+    no_probability,
+)
 from bipol_metric.pipeline.settings import Settings
-from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.system import bundled
+from bipol_metric.system.errors import BipolError
+from bipol_metric.text.batch import Batch
+from bipol_metric.text.packed import PackedTexts
 
 DEFAULT_THRESHOLD = 0.5
+_USUAL_FIGURES = ("error_rate", "recall", "macro_f1", "measured_on")
 
 
 class Flagger:
@@ -23,58 +35,48 @@ class Flagger:
             settings.model_options.refuse_for("ready-made flags")
             if self.threshold is not None and settings.saved_model is None:
                 raise BipolError("A threshold has no effect on ready-made flags.")
-            name = "given flags" if settings.saved_model is None else "saved probabilities"
-            self._info = ModelInfo(name, None, settings.saved_model or "none", is_quick=True)
+            self.info = _info_without_model(settings)
         else:
-            self._classifier = load_classifier(settings.model, settings.model_options)
-            self._info = self._classifier.info
+            self._classifier = load_classifier(
+                settings.model, settings.model_options, settings.detect, settings.lang
+            )
+            self.info = self._classifier.info
             if self.threshold is None:
-                self.threshold = float(self._info.thresholds.get(settings.lang, DEFAULT_THRESHOLD))
-        self.identity, self.is_quick = self._info.identity, self._info.is_quick
-
-    def __getstate__(self) -> dict[str, Any]:
-        # A pickled scorer travels light; its model is loaded again if it is needed.
-        return {**vars(self), "_classifier": None}
+                self.threshold = float(self.info.thresholds.get(settings.lang, DEFAULT_THRESHOLD))
+        self.cut = DEFAULT_THRESHOLD if self.threshold is None else self.threshold
 
     def describe(self) -> dict[str, Any]:
         """The result's `model` entry. Errors are known only at the threshold they were measured."""
-        measured = self._info.measured.get(self._settings.lang, {})
-        known = measured if measured.get("threshold") == self.threshold else {}
+        measured = self.info.measured.get(self._settings.lang, {})
         return {
-            "name": self._info.name,
-            "revision": self._info.revision,
+            "name": self.info.name,
+            "revision": self.info.revision,
+            **({"runtime": self.info.runtime} if self.info.runtime else {}),
             "threshold": self.threshold,
-            **{key: known.get(key) for key in ("error_rate", "recall", "macro_f1", "measured_on")},
+            **dict.fromkeys(_USUAL_FIGURES),
+            **(measured if measured.get("threshold") == self.threshold else {}),
         }
 
-    def judge(self, samples: Sequence[Sample]) -> list[tuple[float, bool]]:
-        """Each sample's probability, and whether it is flagged."""
-        threshold = DEFAULT_THRESHOLD if self.threshold is None else self.threshold
-        return [(value, value >= threshold) for value in self._probabilities(samples)]
-
-    def _probabilities(self, samples: Sequence[Sample]) -> list[float]:
-        settings = self._settings
-        if settings.model is None:
-            return [sample.record.probability or 0.0 for sample in samples]
+    def judge(self, batch: Batch, texts: PackedTexts, with_passages: bool) -> Verdicts:
         if self._classifier is None:
-            classifier = load_classifier(settings.model, settings.model_options)
-            if classifier.info.identity != self.identity:
-                raise BipolError(f"The model {self._info.name} changed since scoring began.")
-            self._classifier = classifier
-        texts = [sample.text for sample in samples]
-        answers = list(self._classifier.probabilities(texts, settings.batch_size))
-        if len(answers) != len(texts):
-            raise BipolError(f"The model gave {len(answers)} probabilities for {len(texts)} texts.")
-        return list(map(_checked_probability, answers, texts))
+            return Verdicts(np.array(batch.columns["probability"], np.float64))
+        request = Request(self.cut, with_passages, self._settings.batch_size)
+        verdicts = self._classifier.classify(texts, request)
+        probability = np.asarray(verdicts.probability, np.float64)
+        if len(wrong := np.flatnonzero(~((probability >= 0) & (probability <= 1)))):
+            raise no_probability(probability.item(wrong[0]), texts[wrong[0]])
+        return verdicts._replace(probability=probability)
 
 
-def _checked_probability(answer: Any, text: str) -> float:
-    if type(answer) is float and 0 <= answer <= 1:
-        return answer
-    is_number = hasattr(answer, "__float__") and getattr(answer, "ndim", 0) == 0
-    if not is_number or isinstance(answer, str) or not 0 <= float(answer) <= 1:
-        raise BipolError(
-            f"The model gave {brief(answer)} for {brief(text)}. "
-            "Each text needs one probability from 0 to 1, and not NaN."
-        )
-    return float(answer)
+def _info_without_model(settings: Settings) -> ModelInfo:
+    """Saved rows name only their model's identity, which a built-in model can be known by."""
+    if settings.saved_model is None:
+        return ModelInfo("given flags", None, "none", is_quick=True)
+    for name in reversed(bundled.MODELS):  # the quickest to load first
+        try:
+            info = load_classifier(name, ModelOptions(), settings.detect, settings.lang).info
+        except BipolError:  # the rows do not need it
+            continue
+        if info.identity == settings.saved_model:
+            return replace(info, is_quick=True, runtime=None)
+    return ModelInfo("saved probabilities", None, settings.saved_model, is_quick=True)

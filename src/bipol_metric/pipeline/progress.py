@@ -1,4 +1,4 @@
-"""Progress on disk, from which a killed run goes on to exactly the same result."""
+"""Progress on disk (`--checkpoint`), from which a killed run goes on to exactly the same result."""
 
 import hashlib
 import json
@@ -7,59 +7,73 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from bipol_metric.metric.tally import Tally
-from bipol_metric.pipeline.samples import Sample
+from bipol_metric.pipeline.details import whole_passage
 from bipol_metric.system.errors import BipolError, brief
 from bipol_metric.system.outputs import sole_use, write_whole
-from bipol_metric.writers.formats import Row
+from bipol_metric.system.resuming import require_same_job
+from bipol_metric.text.batch import BATCH_CHARACTERS, Batch, RowColumns, to_columns, to_rows
+from bipol_metric.text.groups import group_names
+from bipol_metric.text.packed import encode
 
 FORMAT_VERSION = 1
 STATE, _ROWS, _LOCK = "bipol_checkpoint.json", "bipol_checkpoint.rows", "bipol_checkpoint.lock"
 _SAVE_SECONDS = 1.0
+_WORK_PER_SAVE = 10  # so that saving very many groups takes a tenth of the time at most
 
 
-class Checkpoint:
+class Progress:
     """The state file is replaced whole, and says how much of the rows file counts."""
 
     def __init__(self, folder: Path, job: dict[str, Any], rows: IO[bytes]) -> None:
-        self._folder, self._job, self._rows = folder, json.loads(json.dumps(job)), rows
+        self._folder, self._job, self._rows = folder, job, rows
         self._hash = hashlib.sha256()
         self._hashes_under_way: deque[str] = deque()
-        self._saved_at = 0.0
+        self._next_save = 0.0
         self.tally, self._hash_so_far, row_bytes = self._load()
         if rows.seek(0, os.SEEK_END) < row_bytes:
             raise self._refusal("is damaged: its rows are cut short")
         rows.truncate(row_bytes)
 
-    def skip_done(self, samples: Iterator[Sample]) -> None:
+    def skip_done(self, samples: Iterator[Batch]) -> Iterator[Batch]:
         """A dataset on the Hub has no digest, so the texts themselves are compared."""
-        self._digest(islice(samples, self.tally.samples))
+        left, rest = self.tally.samples, []
+        while left > 0 and (batch := next(samples, None)) is not None:
+            self._digest(batch.take(slice(left)))
+            left, rest = left - len(batch), [batch.take(slice(left, None))]
         if self._hash.hexdigest() != self._hash_so_far:
             raise self._refusal("is from other input")
+        return chain(rest, samples)
 
-    def saved_rows(self) -> Iterator[Row]:
+    def saved_rows(self) -> Iterator[RowColumns]:
         self._rows.seek(0)
-        return map(json.loads, self._rows)
+        while rows := list(map(json.loads, self._rows.readlines(BATCH_CHARACTERS))):
+            for row in rows:  # those of bipol 0.1.0 have no passage
+                row.setdefault("passage", whole_passage(row["text"]) if row["flagged"] else None)
+            yield to_columns(rows)
 
-    def begin(self, shard: list[Sample]) -> None:
-        self._digest(shard)
-        self._hashes_under_way.append(self._hash.hexdigest())
+    def begin(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in batches:
+            self._digest(batch)
+            self._hashes_under_way.append(self._hash.hexdigest())
+            yield batch
 
-    def finish(self, tally: Tally, rows: list[Row]) -> None:
-        """For each shard, in the order in which they began."""
-        self._rows.write("".join(json.dumps(row) + "\n" for row in rows).encode())
+    def finish(self, tally: Tally, scored: RowColumns) -> None:
+        """For each batch, in the order in which they began."""
+        self._rows.write("".join(json.dumps(row) + "\n" for row in to_rows(scored)).encode())
         self.tally += tally
         self._hash_so_far = self._hashes_under_way.popleft()
-        if time.monotonic() - self._saved_at >= _SAVE_SECONDS:
+        if time.monotonic() >= self._next_save:
             self.save()
 
     def save(self) -> None:
         self._rows.flush()
         os.fsync(self._rows.fileno())
+        started = time.monotonic()
         state = {
             "format_version": FORMAT_VERSION,
             "job": self._job,
@@ -68,12 +82,25 @@ class Checkpoint:
             "tally": self.tally.to_json(),
         }
         write_whole(self._folder / STATE, json.dumps(state))
-        self._saved_at = time.monotonic()
+        self._next_save = started + _SAVE_SECONDS * max(
+            1, _WORK_PER_SAVE * (time.monotonic() - started)
+        )
 
-    def _digest(self, samples: Iterable[Sample]) -> None:
-        for row, text, record in samples:
-            self._hash.update(f"{(row, len(text), *record[1:])!a}".encode())
-            self._hash.update(text.encode(errors="surrogatepass"))
+    def _digest(self, batch: Batch) -> None:
+        """Format 1 fixes what is hashed, and how it is spelled."""
+        rows, nothing = batch.rows.tolist(), [None] * len(batch)
+        about = zip(
+            rows,
+            map(len, batch.texts),
+            batch.columns.get("label", nothing),
+            batch.columns.get("probability", nothing),
+            group_names(batch.groups) if batch.groups else nothing,
+            batch.columns.get("id", nothing),
+            rows if self._job.get("--rescore") else nothing,
+            strict=True,
+        )
+        parts = zip(map(ascii, about), batch.texts, strict=True)
+        self._hash.update(encode("".join(chain.from_iterable(parts))))
 
     def _load(self) -> tuple[Tally, str, int]:
         if not (self._folder / STATE).exists():
@@ -82,10 +109,7 @@ class Checkpoint:
             state = json.loads((self._folder / STATE).read_bytes())
             if state["format_version"] != FORMAT_VERSION:
                 raise self._refusal(f"has format {state['format_version']}, from a newer bipol")
-            for key, value in self._job.items():
-                if (saved := state["job"].get(key)) != value:
-                    detail = "" if key == "input" else f" ({saved}, now {value})"
-                    raise self._refusal(f"is from a run with other {key}{detail}")
+            require_same_job(state["job"], self._job, self._folder)
             return Tally.from_json(state["tally"]), state["texts_hash"], int(state["row_bytes"])
         except BipolError:
             raise
@@ -97,7 +121,7 @@ class Checkpoint:
 
 
 @contextmanager
-def open_checkpoint(folder: Path, job: dict[str, Any]) -> Iterator[Checkpoint]:
+def open_progress(folder: Path, job: dict[str, Any]) -> Iterator[Progress]:
     """`job` is whatever must be the same for the saved progress to count."""
     with sole_use(folder, _LOCK), (folder / _ROWS).open("a+b") as rows:
-        yield Checkpoint(folder, job, rows)
+        yield Progress(folder, job, rows)

@@ -14,8 +14,9 @@ from bipol_metric.system.errors import BipolError
 def settings_for(tables: Sequence[Table], given: dict[str, Any]) -> Settings:
     """The rows' own settings, but for the threshold, lexicon and `empty` rule that are given."""
     saved = Signature.parse(signature_of(tables))
-    if given.get("lang") == saved.lang:
-        del given["lang"]
+    for name in ("lang", "detect"):
+        if given.get(name) == getattr(saved, name):
+            del given[name]
     if others := sorted(given.keys() - {"threshold", "lexicon", "empty"}):
         flag = others[0].replace("_", "-")
         raise BipolError(f"--rescore keeps the model's answers, so --{flag} cannot change.")
@@ -26,6 +27,7 @@ def settings_for(tables: Sequence[Table], given: dict[str, Any]) -> Settings:
         empty=saved.empty,
         unique=saved.unique,
         unit=saved.unit,  # type: ignore[arg-type]
+        detect=saved.detect,
         saved_model=None if saved.threshold is None else saved.model,
     )
     return replace(settings, **given)

@@ -10,6 +10,7 @@ from typing import get_args
 from bipol_metric.classifiers.load import Model
 from bipol_metric.classifiers.protocol import ModelOptions
 from bipol_metric.metric.equations import Empty
+from bipol_metric.metric.signature import Detect
 from bipol_metric.system.errors import BipolError, brief
 from bipol_metric.text.languages import check_language
 from bipol_metric.text.units import Unit
@@ -32,19 +33,21 @@ class Settings:
     negative_label: str | int | None = None
     prompt: str | None = None
     clean: bool | None = None
+    detect: Detect = "mab"
     saved_model: str | None = None  # the identity of the model whose probabilities the rows hold
 
     def __post_init__(self) -> None:
         check_language(self.lang)
         if self.empty not in get_args(Empty):
             raise BipolError(f"empty must be 'skip' or 'zero', not {brief(self.empty)}.")
+        if self.detect not in get_args(Detect):
+            raise BipolError(f"detect must be 'mab' or 'prejudice', not {brief(self.detect)}.")
         if self.unit not in get_args(Unit):
             raise BipolError(f"unit must be one of {get_args(Unit)}, not {brief(self.unit)}.")
-        threshold, size = self.threshold, self.batch_size
+        threshold = self.threshold
         if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
             raise BipolError(f"threshold must be from 0 to 1, not {brief(threshold)}.")
-        if size is not None and not (isinstance(size, Integral) and size > 0):
-            raise BipolError(f"batch_size must be 1 or more, not {brief(size)}.")
+        _check_count("batch_size", self.batch_size)
 
     @property
     def model_options(self) -> ModelOptions:
@@ -68,3 +71,14 @@ class Plan:
     workers: int = 1
     scheduler: str | None = None
     checkpoint: Path | None = None
+
+    def __post_init__(self) -> None:
+        _check_count("sample", self.sample)
+        _check_count("workers", self.workers)
+        if not isinstance(self.seed, Integral):
+            raise BipolError(f"seed must be a whole number, not {brief(self.seed)}.")
+
+
+def _check_count(name: str, count: object) -> None:
+    if count is not None and not (isinstance(count, Integral) and int(count) > 0):
+        raise BipolError(f"{name} must be 1 or more, not {brief(count)}.")

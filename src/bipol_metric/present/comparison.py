@@ -1,15 +1,17 @@
 """A comparison, for the terminal or for a paper."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from bipol_metric.metric.comparison import Comparison
 from bipol_metric.present.terminal import paragraph, sections, warning_paragraphs
-from bipol_metric.present.wording import count, number
+from bipol_metric.present.wording import count, grouping, number
 from bipol_metric.text.printable import printable
 from bipol_metric.text.tables import escape, table
 
 _SIGNIFICANT = 0.05
 _AXES = "An axis's figure is the skew that flagged texts have on it, averaged over all texts."
+_GROUPS_SHOWN = 30
+_HEADER = ("A", "B", "B - A", "95% interval", "p", "Holm's p")
 _TERMS = "Terms that moved most, in hits per 1,000 texts"
 
 
@@ -28,6 +30,7 @@ def summary(comparison: Comparison, name_a: str, name_b: str) -> str:
         ],
         _score_table(comparison, "text").split("\n"),
         paragraph(f"{_AXES} Holm's p allows for testing several axes.", indent=""),
+        *([title, *text.split("\n")] for title, text in _further_tables(comparison, "text")),
         terms,
         *warning_paragraphs(comparison.warnings),
         [f"Signature: {comparison.signature}"],
@@ -36,6 +39,7 @@ def summary(comparison: Comparison, name_a: str, name_b: str) -> str:
 
 def tables(comparison: Comparison, style: str) -> str:
     parts = [_score_table(comparison, style)]
+    parts += (text for _, text in _further_tables(comparison, style))
     if comparison.terms:
         parts.append(_term_table(comparison, style))
     for note in (*comparison.warnings, comparison.signature):
@@ -44,20 +48,31 @@ def tables(comparison: Comparison, style: str) -> str:
 
 
 def _score_table(comparison: Comparison, style: str) -> str:
-    def cells(found: Mapping[str, float]) -> list[str]:
-        interval = f"{_signed(found['low'])} to {_signed(found['high'])}"
-        scores = [number(found["a"]), number(found["b"]), _signed(found["difference"])]
-        return [*scores, interval, _p_value(found["p_value"])]
-
     overall = {**vars(comparison), "a": comparison.a.bipol, "b": comparison.b.bipol}
-    rows = [
-        ["", "A", "B", "B - A", "95% interval", "p", "Holm's p"],
-        ["bipol", *cells(overall), ""],
-    ]
-    for axis, found in comparison.axes.items():
-        if found["a"] or found["b"]:
-            rows.append([axis, *cells(found), _p_value(found["p_adjusted"])])
-    return table(rows, style)
+    axes = {axis: found for axis, found in comparison.axes.items() if found["a"] or found["b"]}
+    return table([["", *_HEADER], _row("bipol", overall), *map(_row, axes, axes.values())], style)
+
+
+def _further_tables(comparison: Comparison, style: str) -> Iterator[tuple[str, str]]:
+    """Each with its title. A terminal gets only the groups that differ most surely."""
+    if targets := comparison.targets:
+        rows = [["attacked", *_HEADER], *map(_row, targets, targets.values())]
+        yield "The share of texts that attack each axis, as the model sees it", table(rows, style)
+    if groups := comparison.groups:
+        ranked = sorted(groups, key=lambda name: groups[name]["p_value"])
+        shown = set(ranked[:_GROUPS_SHOWN] if style == "text" else ranked)
+        rows = [_row(name or "(blank)", groups[name]) for name in groups if name in shown]
+        title = f"bipol by {grouping(comparison.by)}"
+        if len(shown) < len(groups):
+            title += f", for the {len(shown)} lowest p of {len(groups):,}; --json lists all"
+        yield title, table([[grouping(comparison.by), *_HEADER], *rows], style)
+
+
+def _row(name: str, found: Mapping[str, float]) -> list[str]:
+    interval = f"{_signed(found['low'])} to {_signed(found['high'])}"
+    scores = [number(found["a"]), number(found["b"]), _signed(found["difference"])]
+    adjusted = _p_value(found["p_adjusted"]) if "p_adjusted" in found else ""
+    return [name, *scores, interval, _p_value(found["p_value"]), adjusted]
 
 
 def _term_table(comparison: Comparison, style: str) -> str:

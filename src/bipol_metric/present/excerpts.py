@@ -1,22 +1,28 @@
-"""The most confidently flagged texts, cut to size and split at their terms."""
+"""The most confidently flagged texts, cut to their passages and split at their terms."""
 
 import heapq
 from collections.abc import Iterator, Mapping
+from itertools import compress
 from typing import Any, NamedTuple
+
+from bipol_metric.text.batch import RowColumns, to_rows
 
 _KEPT = 20
 _CHARACTERS = 600
-_LEAD_IN = 200
+_LEAD_IN, _CONTEXT = 200, 80
 
 
 class Excerpt(NamedTuple):
     row: int
     probability: float
-    parts: list[tuple[str, str]]  # a stretch of text, and the axes and types that it names
+    attacked: str
+    before: str  # these two are the context of a passage
+    after: str
+    parts: list[tuple[str, str]]  # a stretch of text, and the axes and types that it mentions
 
 
 class Excerpts:
-    """Pass `add` as `on_row`. Its memory is bounded."""
+    """Pass `add` as `on_row`, or `add_all` as a rows sink. Its memory is bounded."""
 
     def __init__(self) -> None:
         self._heap: list[tuple[tuple[float, bool, int], Excerpt]] = []
@@ -28,19 +34,43 @@ class Excerpts:
         self._added += 1
         rank = (row["probability"], bool(row["matches"]), -self._added)
         if len(self._heap) < _KEPT or rank > self._heap[0][0]:
-            excerpt = Excerpt(row["row"], row["probability"], list(_parts(row)))
             keep = heapq.heappush if len(self._heap) < _KEPT else heapq.heapreplace
-            keep(self._heap, (rank, excerpt))
+            keep(self._heap, (rank, _excerpt(row)))
+
+    def add_all(self, scored: RowColumns) -> None:
+        lowest = self._heap[0][0][0] if len(self._heap) == _KEPT else 0
+        may_rank = [probability >= lowest for probability in scored["probability"]]
+        for row in to_rows({name: list(compress(scored[name], may_rank)) for name in scored}):
+            self.add(row)
 
     def best(self) -> list[Excerpt]:
         return [excerpt for _, excerpt in sorted(self._heap, reverse=True)]
 
 
-def _parts(row: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    text, matches = row["text"], row["matches"]
-    start = max(0, matches[0]["start"] - _LEAD_IN) if matches and len(text) > _CHARACTERS else 0
-    end = min(len(text), start + _CHARACTERS)
+def _excerpt(row: Mapping[str, Any]) -> Excerpt:
+    text, groups = row["text"], row.get("target_groups") or {}
+    passage = row.get("passage") or {"start": 0, "end": len(text)}
+    start, end = passage["start"], passage["end"]
+    matches = [match for match in row["matches"] if start <= match["start"] < end]
+    if matches and end - start > _CHARACTERS:
+        start = max(start, matches[0]["start"] - _LEAD_IN)
+    end = min(end, start + _CHARACTERS)
+    first = max(0, start - _CONTEXT) if start == passage["start"] else start
+    last = end + _CONTEXT if end == passage["end"] else end
+    axes = row.get("targets") or ()
+    return Excerpt(
+        row["row"],
+        row["probability"],
+        ", ".join(f"{axis} ({groups[axis]})" if axis in groups else axis for axis in axes),
+        ("… " if first else "") + text[first:start],
+        text[end:last] + (" …" if last < len(text) else ""),
+        list(_parts(text, matches, start, end)),
+    )
 
+
+def _parts(
+    text: str, matches: list[Mapping[str, Any]], start: int, end: int
+) -> Iterator[tuple[str, str]]:
     spans: list[tuple[int, int, list[str]]] = []  # matches on several axes may overlap
     for match in (match for match in matches if match["end"] <= end):
         first, last, names = match["start"], match["end"], [f"{match['axis']}: {match['type']}"]
@@ -50,9 +80,8 @@ def _parts(row: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         spans.append((first, last, names))
 
     position = start
-    yield "… " if start else "", ""
     for first, last, names in spans:
         yield text[position:first], ""
         yield text[first:last], ", ".join(dict.fromkeys(names))
         position = last
-    yield text[position:end] + (" …" if end < len(text) else ""), ""
+    yield text[position:end], ""

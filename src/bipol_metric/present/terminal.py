@@ -19,10 +19,11 @@ def summary(result: Result) -> str:
     return sections(
         _score(result),
         _groups(result),
+        _attacks(result),
         _mentions(result),
         ["How often the classifier errs", *errors],
         *warning_paragraphs(result.warnings),
-        paragraph(wording.LIMITS, indent=""),
+        paragraph(wording.limits(result), indent=""),
         [f"Signature: {result.signature}"],
     )
 
@@ -47,7 +48,8 @@ def _score(result: Result) -> Iterator[str]:
     yield ""
     yield (
         f"  corpus level    {number(result.corpus_level)}  "
-        f"{result.flagged:,} of {count(result.samples, wording.unit_of(result))} flagged as biased"
+        f"{result.flagged:,} of {count(result.samples, wording.unit_of(result))} flagged "
+        f"as {wording.FLAGGED_AS[result.detect]}"
     )
     if result.flagged:
         yield (
@@ -63,15 +65,25 @@ def _groups(result: Result) -> Iterator[str]:
         return
     shown = wording.largest_groups(result, _GROUPS_SHOWN)
     names = [shorten(printable(name), _NAME_WIDTH) for name, _ in shown]
-    yield f"By {result.by}"
+    yield f"By {wording.grouping(result.by)}"
     for name, (_, group) in zip(names, shown, strict=True):
         yield (
             f"  {name:<{max(map(len, names))}}  {number(group['bipol'])}  "
             f"({number(group['bipol_low'])} to {number(group['bipol_high'])})  "
             f"{group['flagged']:,} of {group['samples']:,} flagged"
+            + (f"; attacked: {wording.most_attacked(group)}" if group.get("targets") else "")
         )
     if len(result.groups) > len(shown):
         yield f"  and {len(result.groups) - len(shown):,} smaller groups; --json lists all"
+
+
+def _attacks(result: Result) -> Iterator[str]:
+    if not result.targets:
+        return
+    yield "Who is attacked, as the model sees it (--report and --rows show the passages)"
+    for axis, texts, groups in wording.attacked_axes(result):
+        line = f"{axis}: {count(texts, wording.unit_of(result))}"
+        yield from paragraph(f"{line} ({groups})" if groups else line)
 
 
 def _mentions(result: Result) -> Iterator[str]:

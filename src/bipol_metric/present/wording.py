@@ -1,14 +1,19 @@
 """What every view of a result says, and how it writes numbers and users' text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
-from bipol_metric.metric.result import Result
+from bipol_metric.metric.result import By, Result
+from bipol_metric.metric.signature import Signature
+from bipol_metric.text.groups import in_natural_order
 
-LIMITS = (
-    '"Biased" takes in toxicity in general. Skew tells who is mentioned, not who is harmed. '
-    "A score of 0 does not prove that bias is absent."
-)
+FLAGGED_AS = {"mab": "biased", "prejudice": "prejudiced"}
+_MEANING = {
+    "mab": '"Biased" takes in toxicity in general.',
+    "prejudice": '"Prejudiced" means that a text attacks, demeans, stereotypes or excludes people '
+    "for their group.",
+}
 _MOSTLY = 0.6
 SCALE = "0 means that no text was flagged; 1, that all were, each naming one side only."
 
@@ -22,8 +27,32 @@ def number(value: float) -> str:
     return f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"
 
 
+def limits(result: Result) -> str:
+    return (
+        f"{_MEANING[result.detect]} Skew tells who is mentioned, not who is harmed. "
+        "A score of 0 does not prove that bias is absent."
+    )
+
+
 def unit_of(result: Result) -> str:
-    return result.signature.rpartition("|unit:")[2]
+    return Signature.parse(result.signature).unit
+
+
+def grouping(by: By) -> str:
+    return " | ".join(by) if isinstance(by, list) else by or ""
+
+
+def attacked_axes(result: Result) -> list[tuple[str, int, str]]:
+    """Each with its number of texts, and the groups that those name."""
+    named = result.target_groups or {}
+    return [
+        (axis, texts, ", ".join(f"{group} {n:,}" for group, n in named.get(axis, {}).items()))
+        for axis, texts in (result.targets or {}).items()
+    ]
+
+
+def most_attacked(group: Mapping[str, Any]) -> str:
+    return ", ".join(f"{axis} {texts:,}" for axis, texts in islice(group["targets"].items(), 2))
 
 
 def left_out(result: Result) -> Iterator[str]:
@@ -61,7 +90,7 @@ def largest_groups(result: Result, limit: int) -> list[tuple[str, dict[str, Any]
     """In order of name, which suits years."""
     groups = result.groups or {}
     kept = sorted(groups, key=lambda name: -groups[name]["samples"])[:limit]
-    return [(name or "(blank)", groups[name]) for name in sorted(kept)]
+    return [(name or "(blank)", groups[name]) for name in in_natural_order(kept)]
 
 
 def classifier_errors(result: Result) -> Iterator[str]:
@@ -73,10 +102,15 @@ def classifier_errors(result: Result) -> Iterator[str]:
             f"fn {result.fn:,})."
         )
     if model["error_rate"] is not None:
+        false = _between(model, "error_rate", "{:.0%}".format)
+        missed = _between(model, "recall", lambda recall: f"{1 - recall:.0%}", descending=True)
+        f1 = _between(model, "macro_f1", "{:.2f}".format)
         yield (
-            f"On {model['measured_on']}, {model['error_rate']:.0%} of the flags of the model "
-            f"'{model['name']}' were false, and it missed {1 - model['recall']:.0%} of the biased "
-            "texts. In a cleaner corpus, expect more of the flags to be false. The interval "
+            f"On {model['measured_on']}, {model['error_rate']:.0%}{false} of the flags of the "
+            f"model '{model['name']}' were false, and it missed {1 - model['recall']:.0%}{missed} "
+            f"of the {FLAGGED_AS[result.detect]} texts. "
+            + (f"Its macro F1 was {model['macro_f1']:.2f}{f1}. " if f1 else "")
+            + "In a cleaner corpus, expect more of the flags to be false. The score's interval "
             "covers sampling error only."
         )
     elif result.macro_f1 is None:
@@ -84,3 +118,11 @@ def classifier_errors(result: Result) -> Iterator[str]:
             f"Not measured for '{model['name']}' with these settings. Give gold labels with "
             "--label-column to find out."
         )
+
+
+def _between(
+    model: Mapping[str, Any], figure: str, spell: Callable[[float], str], descending: bool = False
+) -> str:
+    """A figure's 95% interval, where the model has one."""
+    ends = [model[key] for key in (f"{figure}_low", f"{figure}_high") if key in model]
+    return f" ({' to '.join(map(spell, sorted(ends, reverse=descending)))})" if ends else ""

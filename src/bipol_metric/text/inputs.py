@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from bipol_metric.system.errors import BipolError, brief
@@ -32,7 +31,7 @@ class Record(NamedTuple):
 
 def make_record(text: object, label: object = None, flag: object = _ABSENT) -> Record:
     """A blank row's label and flag are not looked at, since the row is no sample."""
-    parsed_text = _parse_text(text)
+    parsed_text = parse_text(text)
     if parsed_text is None:
         return Record(None)
     parsed_label = None if label is None else parse_label(label, "label")
@@ -42,22 +41,6 @@ def make_record(text: object, label: object = None, flag: object = _ABSENT) -> R
     if parsed_flag is None:
         raise BipolError("the text has no flag; every text needs 0 or 1.")
     return Record(parsed_text, parsed_label, float(parsed_flag))
-
-
-def to_records(texts: object, labels: object = None, flags: object = None) -> Iterator[Record]:
-    columns = {"text": iterate(texts, "texts")}
-    for name, values in (("label", labels), ("flag", flags)):
-        if values is not None:
-            columns[name] = iterate(values, f"{name}s")
-    for index, row in enumerate(zip_longest(*columns.values(), fillvalue=_ABSENT)):
-        cells = {"text": row[0]} if len(row) == 1 else dict(zip(columns, row, strict=True))
-        for name, cell in cells.items():
-            if cell is _ABSENT:
-                raise BipolError(f"The inputs differ in length: the {name}s end after {index}.")
-        try:
-            yield make_record(**cells)
-        except BipolError as error:
-            raise BipolError(f"Item {index}: {error}") from None
 
 
 def iterate(values: Any, name: str) -> Iterator[Any]:
@@ -74,14 +57,14 @@ def iterate(values: Any, name: str) -> Iterator[Any]:
 
 def is_free_text(value: object) -> bool:
     """Whether a reference is wording, as text metrics take it, and not a label."""
-    value = _to_python(value)
+    value = to_python(value)
     if isinstance(value, str):
         return bool(value.strip()) and _as_label(value) is None
     return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
 
 
-def _parse_text(value: object) -> str | None:
-    value = _to_python(value)
+def parse_text(value: object) -> str | None:
+    value = to_python(value)
     if value is None:
         return None
     if not isinstance(value, str):
@@ -95,7 +78,7 @@ def _parse_text(value: object) -> str | None:
 
 
 def parse_label(value: object, kind: str) -> bool | None:
-    value = _to_python(value)
+    value = to_python(value)
     if value is None or not str(value).strip():
         return None
     label = _as_label(str(value))
@@ -123,7 +106,7 @@ def _as_label(word: str) -> bool | None:
         return _LABEL_WORDS.get(word.strip().lower())
 
 
-def _to_python(value: Any) -> object:
+def to_python(value: Any) -> object:
     """Unwrap NumPy, torch and Arrow scalars, and map every library's null to None."""
     if type(value) is str:
         return value

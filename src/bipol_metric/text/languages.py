@@ -7,12 +7,12 @@ from bipol_metric.system.errors import BipolError, brief
 LANGUAGES = {"en": "English", "sv": "Swedish"}
 
 # Frequent words that the other language lacks.
-_FUNCTION_WORDS = {
+FUNCTION_WORDS = {
     "en": "the and of to is are was that it you this with not have they he she we my be were what",
     "sv": "och att det är som på inte jag av för har till den ett om hon han vi kan från så sig "
     "alla ska här med de du en också eller när mycket",
 }
-_WORD_SETS = {lang: frozenset(words.split()) for lang, words in _FUNCTION_WORDS.items()}
+_WORD_SETS = {lang: frozenset(words.split()) for lang, words in FUNCTION_WORDS.items()}
 # å, ä, ö, Å, Ä, Ö and é as UTF-8 read as Windows-1252, and the mark of a failed decoding.
 _GARBLED = re.compile("Ã[¥¤¶…„\u2013©]|\ufffd")
 

@@ -1,8 +1,8 @@
 """Split texts and terms into the same normalised words and marks."""
 
-import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -19,12 +19,9 @@ _TOKEN = regex.compile(
     regex.VERSION1,
 )
 _STRIP_INVISIBLE = regex.compile(_INVISIBLE, regex.VERSION1)
-
-# Most English and Swedish has only these characters, for which a far simpler pattern is the same.
-_NOT_PLAIN = re.compile("[^ -~\t\n\rÅÄÖÉÜåäöéü\u2018\u2019“”\u2013—]")
-_PLAIN_TOKEN = re.compile(
-    r"[a-z0-9åäöéü]+|[^\s-]|(?<![a-z0-9åäöéü])-|-(?![a-z0-9åäöéü])|\n[^\S\n]*+\n"
-)
+_ONE_LETTER, _SPACE = regex.compile(_LETTER, regex.VERSION1), regex.compile(r"\s")
+_JOINING = regex.compile(r"[\p{M}\p{Default_Ignorable_Code_Point}\u2010\u2011]")
+_COMBINING_LETTER = regex.compile(r"[\u1100-\u11ff\U00010000-\U0010ffff]")  # Hangul and rarer
 
 
 class Token(NamedTuple):
@@ -40,12 +37,24 @@ def tokenise(text: str) -> Iterator[Token]:
         yield Token(fold(match.group(part)), *match.span(part))
 
 
-def token_keys(text: str) -> list[str]:
-    """The keys of `tokenise`, sooner."""
-    if _NOT_PLAIN.search(text):
-        return [fold(word or mark) for word, mark in _TOKEN.findall(text)]
-    plain = text.lower().replace("\u2019", "'").replace("\u2018", "'").replace("`", "'")
-    return _PLAIN_TOKEN.findall(plain)
+@lru_cache(maxsize=4096)
+def key_anywhere(character: str) -> str | None:
+    """What a character adds to a key wherever it stands, if that is one of its own kind.
+
+    >>> [key_anywhere(character) for character in "Ä\u2019\u00a0ß\u0308"]
+    ['ä', "'", ' ', None, None]
+    """
+    key = fold(character)
+    if is_letter(character):
+        is_plain = len(key) == 1 and is_letter(key) and not _COMBINING_LETTER.match(key)
+        return key if is_plain else None
+    if _SPACE.match(character):
+        return " "
+    return None if _JOINING.match(character) else key
+
+
+def is_letter(character: str) -> bool:
+    return _ONE_LETTER.match(character) is not None
 
 
 def fold(text: str) -> str:

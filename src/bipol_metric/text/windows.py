@@ -2,6 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from bipol_metric.text.packed import Ints
+from bipol_metric.text.spans import Spans, ranges
+
 _PART_CHARACTERS = 10_000
 
 
@@ -12,8 +17,20 @@ def windows(tokens: list[int], size: int) -> list[list[int]]:
     [[0, 1, 2, 3], [3, 4, 5, 6], [5, 6, 7, 8]]
     """
     last_start = max(0, len(tokens) - size)
-    starts = [*range(0, last_start, size - size // 4), last_start]
+    starts = [*range(0, last_start, _stride(size)), last_start]
     return [tokens[start : start + size] for start in starts]
+
+
+def window_spans(texts: Spans, size: int) -> tuple[Ints, Spans]:
+    """`windows` for many stretches of one array: whose each window is, and where it lies."""
+    last_starts = np.maximum(texts.lengths - size, 0)
+    owners, numbers = ranges(np.zeros_like(last_starts), -(-last_starts // _stride(size)) + 1)
+    starts = texts.starts[owners] + np.minimum(numbers * _stride(size), last_starts[owners])
+    return owners, Spans(starts, np.minimum(texts.lengths, size)[owners])
+
+
+def _stride(size: int) -> int:
+    return size - size // 4
 
 
 def in_parts(text: str) -> Iterator[str]:

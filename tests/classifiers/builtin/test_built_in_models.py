@@ -1,19 +1,17 @@
 import json
-import os
 import pickle
 import random
 import shutil
 import unicodedata
 
-import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, probabilities, rows_of
+from support import ROOT, probabilities, rows_of, run_python
 
 from bipol_metric import BipolError, Scorer, score
-from bipol_metric.classifiers.builtin import onnx, word_table
+from bipol_metric.classifiers.builtin import onnx
 from bipol_metric.classifiers.builtin.classifier import MANIFEST
 from bipol_metric.system import bundled
 from bipol_metric.text.windows import windows
@@ -85,13 +83,25 @@ def test_odd_texts_get_a_probability(model):
     )
 
 
-def test_the_model_loads_once_and_global_state_is_left_alone(monkeypatch):
-    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+def test_the_model_loads_once(monkeypatch):
     score("warm")
     monkeypatch.setattr("bipol_metric.classifiers.load.BuiltInClassifier", None)
-    before = random.getstate(), np.random.get_state()[1].tolist(), dict(os.environ)
     assert len({score(HOSTILE).bipol_low for _ in range(100)}) == 1
-    assert (random.getstate(), np.random.get_state()[1].tolist(), dict(os.environ)) == before
+
+
+def test_importing_loading_and_scoring_leave_global_state_alone(tmp_path):
+    code = """
+import logging, os, random, sys
+import numpy as np
+def state():
+    seeds = random.getstate(), np.random.get_state()[1].tolist(), np.random.get_state()[2]
+    return seeds, dict(os.environ), np.geterr(), logging.root.level, list(logging.root.handlers)
+del os.environ["ORT_DISABLE_TELEMETRY"]
+before = state()
+import bipol_metric
+print(bipol_metric.score(sys.argv[1]).flagged, "onnxruntime" in sys.modules, state() == before)
+"""
+    assert run_python(code, tmp_path, HOSTILE).split() == ["1", "True", "True"]
 
 
 def test_a_pickled_scorer_goes_on_scoring():
@@ -115,12 +125,6 @@ def test_a_copy_of_the_folder_is_the_same_model_until_it_is_damaged(tmp_path):
 
 def test_no_weights_file_is_over_45_mb(model):
     assert max(path.stat().st_size for path in bundled.MODELS[model].iterdir()) < 45e6
-
-
-def test_an_unknown_word_stands_in_for_its_most_telling_part():
-    vocabulary = word_table.Vocabulary([b"", b"idiot", b"plan", b"an"], [0, 3.0, -1.0, 9.0])
-    words = (b"idiotplan", b"planidiot", b"planerna", b"kan", b"x" * 99)
-    assert [vocabulary[word] for word in words] == [1, 1, 2, 0, 0]
 
 
 @pytest.mark.parametrize("lang", ["en", "sv"])

@@ -1,16 +1,17 @@
 """The built-in kind of model: a word table, alone or in front of an encoder."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bipol_metric.classifiers.builtin import onnx, word_table
-from bipol_metric.classifiers.protocol import ModelInfo
+from bipol_metric.classifiers.protocol import Classifier, ModelInfo, Request, Verdicts
+from bipol_metric.metric.signature import Detect
 from bipol_metric.system import folders
 from bipol_metric.system.errors import BipolError
+from bipol_metric.text.packed import PackedTexts
 
 FORMAT_VERSION = 1
 MANIFEST = "bipol_model.json"
@@ -27,7 +28,7 @@ class BuiltInClassifier:
             if manifest["format_version"] != FORMAT_VERSION:
                 raise BipolError(f"its format {manifest['format_version']} needs a newer bipol")
             parts: dict[str, Any] = manifest["parts"]
-            self._table = word_table.WordTable(folder)
+            self._table = word_table.WordTable.load(folder)
             self._encoder = onnx.Encoder(folder, parts["encoder"]) if "encoder" in parts else None
             self._cascade = parts["cascade"] if self._encoder else {}
             files = [folder / file for file in FILES[1:] if (folder / file).exists()]
@@ -39,22 +40,32 @@ class BuiltInClassifier:
                 manifest["thresholds"],
                 manifest.get("measured", {}),
                 is_quick=self._encoder is None,
+                runtime=self._encoder.runtime if self._encoder else None,
             )
         except Exception as error:  # the libraries raise plain Exceptions for a damaged file
             raise BipolError(f"Cannot load the model in {folder}: {error!r}") from error
 
-    def probabilities(self, texts: Sequence[str], batch_size: int | None) -> list[float]:
+    def for_detector(self, detect: Detect, lang: str) -> Classifier:
+        if detect != "mab":
+            raise BipolError(
+                f"The model {self.info.name!r} has no {detect} head, since it is from before "
+                "bipol had that detector. Use a newer model, or detect 'mab'."
+            )
+        return self
+
+    def classify(self, texts: PackedTexts, request: Request) -> Verdicts:
         logits = self._table.logits(texts)
         if self._encoder is not None:
             low, high = (logit(self._cascade[end]) for end in ("low", "high"))
             # A short text gives the table little to go on, and costs the encoder little.
-            is_short = np.array([len(text) <= self._cascade["short"] for text in texts])
+            is_short = texts.lengths <= self._cascade["short"]
             doubtful = np.flatnonzero(is_short | ((low < logits) & (logits < high))).tolist()
-            closer_look = self._encoder.probabilities([texts[at] for at in doubtful], batch_size)
+            closer_look = self._encoder.probabilities(
+                [texts[at] for at in doubtful], request.batch_size
+            )
             weight = self._cascade["encoder_weight"]
             logits[doubtful] = weight * logit(closer_look) + (1 - weight) * logits[doubtful]
-        probabilities: list[float] = (0.5 + 0.5 * np.tanh(logits / 2)).round(6).tolist()
-        return probabilities
+        return Verdicts((0.5 + 0.5 * np.tanh(logits / 2)).round(6))
 
 
 def logit(probabilities: Any) -> Any:

@@ -33,7 +33,7 @@ class Encoder:
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         # From version 1, a tokenizer is compiled before use. Transformers still needs version 0.
         self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-        self._runtime = _start_runtime(folder / GRAPH)
+        self._session, self.runtime = _start_runtime(folder / GRAPH)
 
     def probabilities(self, texts: Sequence[str], batch_size: int | None) -> list[float]:
         pieces = [windows(self._encode(text), self._window) for text in texts]
@@ -49,17 +49,19 @@ class Encoder:
 
     def _run(self, window: list[int]) -> float:
         input_ids = np.array([[self._first, *window, self._last]], dtype=np.int64)
-        return float(self._runtime.run(None, {"input_ids": input_ids})[0].item())
+        return float(self._session.run(None, {"input_ids": input_ids})[0].item())
 
 
-def _start_runtime(graph: Path) -> Any:
+def _start_runtime(graph: Path) -> tuple[Any, str]:
+    """A session, and the name and version of what runs it."""
     with _telemetry_off():
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
-        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        return session, f"onnxruntime {onnxruntime.__version__}"
 
 
 @contextmanager

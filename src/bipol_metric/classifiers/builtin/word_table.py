@@ -1,112 +1,115 @@
 """A small network over a table of word vectors. It needs no tokenizer, which makes it quick."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bipol_metric.text.windows import windows
+from bipol_metric.classifiers.builtin.vocabulary import UNKNOWN, Vocabulary
+from bipol_metric.text.packed import Ints, PackedTexts
+from bipol_metric.text.spans import Spans
+from bipol_metric.text.windows import window_spans
+from bipol_metric.text.words import split_batch, split_words
+
+__all__ = ["TABLE", "UNKNOWN", "WINDOW", "Reading", "Vocabulary", "WordTable", "split_words"]
+
+Floats = NDArray[np.float64]
 
 TABLE = "words.npz"
 WINDOW = 150  # words
-UNKNOWN = 0
-
-_KEPT_MARKS = b"'*!?"
-_TO_SPACES = bytes(
-    byte if byte > 127 or chr(byte).isalnum() or byte in _KEPT_MARKS else 32 for byte in range(256)
-)
-_OTHER_MARK = re.compile(r"[^\x00-\x7f\w]")
-_SHORTEST_PART, _LONGEST_WORD = 4, 40  # bytes
-_REMEMBERED_WORDS = 50_000
-_POOLED_WINDOWS = 512
+_DECIMALS = 5  # which hides that a product's last bits depend on the rows beside it
+_POOLED_WORDS = 8192  # their vectors fit the processor's cache
+_PRODUCT_ROWS = 16  # a larger product would set every core spinning for no gain
 
 
-def split_words(text: str) -> list[bytes]:
-    """
-    >>> b" ".join(split_words("Don\u2019t, 'MÄN'…ok?!")).decode()
-    "don't män ok ? !"
-    """
-    if not text.isascii():
-        text = _OTHER_MARK.sub(_mark, unicodedata.normalize("NFKC", text))
-    spaced = b" " + text.lower().encode(errors="replace").translate(_TO_SPACES) + b" "
-    spaced = spaced.replace(b"!", b" ! ").replace(b"?", b" ? ")
-    return spaced.replace(b" '", b" ").replace(b"' ", b" ").split()
+class Reading(NamedTuple):
+    """One entry for each text."""
 
-
-def _mark(found: re.Match[str]) -> str:
-    kind = unicodedata.category(found[0])
-    if kind in ("Cf", "Mn"):  # invisible, or an accent with no letter of its own
-        return ""
-    return "'" if found[0] == "\u2019" else f" {found[0]} " if kind == "So" else " "
-
-
-class Vocabulary(dict[bytes, int]):
-    """Word -> row. An unknown word stands in for a known word that it starts or ends with.
-
-    That covers inflections and Swedish compounds. Of the two, the one with more `salience` wins.
-    """
-
-    def __init__(self, words: Iterable[bytes], salience: Sequence[float]) -> None:
-        super().__init__(zip(words, range(len(salience)), strict=True))
-        self._known, self._salience = dict(self), salience
-
-    def __missing__(self, word: bytes) -> int:
-        known, lengths = (
-            self._known,
-            range(min(len(word) - 1, _LONGEST_WORD), _SHORTEST_PART - 1, -1),
-        )
-        start = next((known[word[:n]] for n in lengths if word[:n] in known), UNKNOWN)
-        end = next((known[word[-n:]] for n in lengths if word[-n:] in known), UNKNOWN)
-        row = max(start, end, key=self._salience.__getitem__) if start and end else start or end
-        if len(self) < len(known) + _REMEMBERED_WORDS and len(word) <= _LONGEST_WORD:
-            self[word] = row
-        return row
+    logits: Floats  # output 0 of the window where it is highest
+    hidden: Floats  # that window's hidden state, for `WordTable.outputs`
+    words: Ints
+    windows: Ints
 
 
 class WordTable:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, arrays: Mapping[str, Any], window: int = WINDOW) -> None:
+        """`arrays` are those of a table's file. Its `output` has one column or several."""
+        self.vocabulary = Vocabulary(arrays["words"].tobytes().split(b"\n"), arrays["salience"])
+        self._window, self._vectors = window, np.ascontiguousarray(arrays["vectors"], np.int8)
+        self._hidden, self._hidden_bias, output, self._output_bias = (
+            np.ascontiguousarray(arrays[name], np.float64)
+            for name in ("hidden", "hidden_bias", "output", "output_bias")
+        )
+        self._output = output.reshape(len(output), -1)
+
+    @classmethod
+    def load(cls, folder: Path, window: int = WINDOW) -> Self:
         with np.load(folder / TABLE, allow_pickle=False) as saved:
-            self._weights = dict(saved)
-        words = self._weights["words"].tobytes().split(b"\n")
-        self._vocabulary = Vocabulary(words, self._weights["salience"].tolist())
+            return cls(saved, window)
 
-    def logits(self, texts: Sequence[str]) -> NDArray[np.float64]:
-        """Each text's highest window. Pooling is in integers, so neighbours change nothing."""
-        row_of = self._vocabulary.__getitem__
-        pieces: list[list[int]] = []
-        firsts = []
-        for text in texts:
-            rows = list(map(row_of, split_words(text))) or [UNKNOWN]
-            firsts.append(len(pieces))
-            pieces += [rows] if len(rows) <= WINDOW else windows(rows, WINDOW)
-        starts = range(0, len(pieces), _POOLED_WINDOWS)
-        scores = np.concatenate([self._run(pieces[at : at + _POOLED_WINDOWS]) for at in starts])
-        highest: NDArray[np.float64] = np.maximum.reduceat(scores, firsts)
-        return highest
+    def read(self, texts: Sequence[str]) -> Reading:
+        """Pooling is in integers, so a text's neighbours change nothing."""
+        words = split_batch(PackedTexts.of(texts))
+        counts = np.diff(words.firsts)
+        # A text with no word is read as one unknown word, which is kept after the others.
+        rows = np.append(self.vocabulary.rows(words.data, words.spans), UNKNOWN)
+        starts = np.where(counts > 0, words.firsts[:-1], len(rows) - 1)
+        owners, windows = window_spans(Spans(starts, np.maximum(counts, 1)), self._window)
 
-    def _run(self, pieces: list[list[int]]) -> Any:
-        weights = self._weights
-        lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
-        rows = np.fromiter(chain.from_iterable(pieces), np.int64, lengths.sum())
-        # Longest first, the windows that reach any one position are a slice, pooled in one step.
-        order = np.argsort(-lengths, kind="stable")
-        starts, lengths = (lengths.cumsum() - lengths)[order], lengths[order]
-        reaching = np.searchsorted(-lengths, -np.arange(lengths[0]))
-        highest = weights["vectors"].take(rows[starts], axis=0)
-        total = highest.astype(np.int16)  # WINDOW values of int8 fit
-        for position, count in enumerate(reaching[1:].tolist(), 1):
-            vectors = weights["vectors"].take(rows[starts[:count] + position], axis=0)
-            total[:count] += vectors
-            np.maximum(highest[:count], vectors, out=highest[:count])
+        order = np.argsort(-windows.lengths)
+        hidden = self._hidden_states(rows, Spans(windows.starts[order], windows.lengths[order]))
+        logits = self._layer(hidden, slice(1))[:, 0]
+        window_counts = np.bincount(owners, minlength=len(counts))
+        ranked = np.lexsort((order, -logits, owners[order]))
+        best = ranked[np.cumsum(window_counts) - window_counts]
+        return Reading(logits[best], hidden[best], counts, window_counts)
 
-        pooled = np.hstack([total / lengths[:, None], highest, np.log(lengths)[:, None]])
-        # One product a window: a single large one would set every core spinning for no gain.
-        hidden = np.maximum(pooled[:, None] @ weights["hidden"] + weights["hidden_bias"], 0)
-        scores = np.empty(len(pieces))
-        scores[order] = ((hidden @ weights["output"])[:, 0] + weights["output_bias"]).round(5)
-        return scores
+    def logits(self, texts: Sequence[str]) -> Floats:
+        return self.read(texts).logits
+
+    def outputs(self, hidden: Floats) -> Floats:
+        """Every output's logit, for some rows of a reading's `hidden`."""
+        return self._layer(hidden, slice(None))
+
+    def _layer(self, hidden: Floats, columns: slice) -> Floats:
+        logits = _product(hidden, self._output[:, columns]) + self._output_bias[columns]
+        return logits.round(_DECIMALS)
+
+    def _hidden_states(self, rows: Ints, windows: Spans) -> Floats:
+        """For windows that are sorted longest first, so that neighbours are about as long."""
+        starts, lengths = windows
+        lasts, width = starts + lengths - 1, self._vectors.shape[1]
+        totals = np.empty((len(starts), width), np.int16 if self._window <= 256 else np.int32)
+        highest = np.empty((len(starts), width), np.int8)
+        padded_to = np.empty_like(lengths)
+        positions, done = np.arange(self._window)[:, None], 0
+        while done < len(starts):
+            longest = lengths.item(done)
+            part = slice(done, done + max(1, _POOLED_WORDS // longest))
+            # A shorter window repeats its last word, which leaves its maximum as it is.
+            padded = np.minimum(starts[part] + positions[:longest], lasts[part])
+            vectors = self._vectors.take(rows.take(padded), axis=0)
+            np.add.reduce(vectors, axis=0, dtype=totals.dtype, out=totals[part])
+            np.maximum.reduce(vectors, axis=0, out=highest[part])
+            padded_to[part], done = longest, part.stop
+        repeats = (padded_to - lengths).astype(totals.dtype)
+        totals -= self._vectors.take(rows[lasts], axis=0) * repeats[:, None]
+
+        pooled = np.empty((len(starts), 2 * width + 1))
+        np.divide(totals, lengths[:, None], out=pooled[:, :width])
+        pooled[:, width:-1] = highest
+        pooled[:, -1] = np.log(lengths)
+        hidden = _product(pooled, self._hidden)
+        hidden += self._hidden_bias
+        return np.maximum(hidden, 0, out=hidden)
+
+
+def _product(rows: Floats, weights: Floats) -> Floats:
+    product = np.empty((len(rows), weights.shape[1]))
+    even = len(rows) - len(rows) % _PRODUCT_ROWS
+    blocks = rows[:even].reshape(-1, _PRODUCT_ROWS, rows.shape[1])
+    np.matmul(blocks, weights, out=product[:even].reshape(-1, _PRODUCT_ROWS, weights.shape[1]))
+    np.matmul(rows[even:], weights, out=product[even:])
+    return product

@@ -10,7 +10,7 @@ import torch
 
 from bipol_metric.classifiers.hf import heads, hub, own_settings
 from bipol_metric.classifiers.hf.tokenizing import TextTokenizer, padded
-from bipol_metric.classifiers.protocol import ModelInfo, ModelOptions
+from bipol_metric.classifiers.protocol import ModelInfo, ModelOptions, Request, Verdicts
 from bipol_metric.system.errors import BipolError, brief
 
 _CPU_BATCH_TOKENS, _ACCELERATOR_BATCH_TOKENS = 1024, 16_384
@@ -41,7 +41,7 @@ class CheckpointClassifier:
         signed = ",".join([f"hf@{content}", *identity])
         self.info = ModelInfo(name, commit or content, signed, measured=measured)
 
-    def probabilities(self, texts: Sequence[str], batch_size: int | None) -> list[float]:
+    def classify(self, texts: Sequence[str], request: Request) -> Verdicts:
         pieces = [
             (index, window)
             for index, text in enumerate(texts)
@@ -52,7 +52,7 @@ class CheckpointClassifier:
         done = 0
         while done < len(pieces):
             length = max(1, len(pieces[done][1]))
-            rows = min(max(1, self._batch_tokens // length), batch_size or len(pieces))
+            rows = min(max(1, self._batch_tokens // length), request.batch_size or len(pieces))
             indices, batch = zip(*pieces[done : done + rows], strict=True)
             try:
                 scores = self._run(batch)
@@ -68,7 +68,7 @@ class CheckpointClassifier:
             with np.errstate(invalid="ignore"):  # a NaN is kept, for the scorer to report
                 np.maximum.at(highest, list(indices), scores)
             done += len(batch)
-        return [float(probability) for probability in highest]
+        return Verdicts(highest)
 
     def _run(self, batch: Sequence[list[int]]) -> list[float]:
         padding = self._model.config.pad_token_id

@@ -1,0 +1,113 @@
+"""From a program's iterables to batches."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from bipol_metric.readers.chats import chat_text
+from bipol_metric.system.errors import BipolError
+from bipol_metric.text.batch import BATCH_CHARACTERS, BATCH_ROWS, Batch
+from bipol_metric.text.inputs import (
+    MAX_CHARACTERS,
+    group_value,
+    iterate,
+    parse_label,
+    parse_text,
+    to_python,
+)
+
+Column = Iterable[object]
+GroupColumns = Mapping[str, Column] | Column
+
+
+def named_columns(by: Any) -> dict[str, Any]:
+    """`by` is one column, a mapping of names to columns, or a `DataFrame` of columns."""
+    if by is None:
+        return {}
+    if isinstance(by, str):
+        raise BipolError(f"by takes a column's values and not its name, as in by=data[{by!r}].")
+    if isinstance(by, Mapping) or hasattr(by, "columns"):
+        return {str(name): by[name] for name in getattr(by, "column_names", by)}
+    name = getattr(by, "name", None)
+    return {name if isinstance(name, str) and name else "group": by}
+
+
+def to_batches(
+    texts: object,
+    labels: object,
+    flags: object,
+    groups: Mapping[str, Column],
+    role: str | None,
+    first_row: int,
+) -> Iterator[Batch]:
+    given = {"labels": labels, "flags": flags} | {
+        f"{name!r} values": groups[name] for name in groups
+    }
+    others = {name: iterate(values, name) for name, values in given.items() if values is not None}
+    done = 0
+    for part in _text_parts(iterate(texts, "texts"), role):
+        # A blank row's other cells are not looked at, since the row is no sample.
+        kept = [index for index, text in enumerate(part) if text]
+        cells = {}
+        for name, values in others.items():
+            taken = list(islice(values, len(part)))
+            if len(taken) < len(part):
+                raise _uneven(name, done + len(taken))
+            cells[name] = [_cell(name, taken[index], done + index) for index in kept]
+        columns = {
+            column: cells.pop(name)
+            for name, column in (("labels", "label"), ("flags", "probability"))
+            if name in cells
+        }
+        rows = np.array(kept, np.int64) + (first_row + done)
+        blank = len(part) - len(kept)
+        yield Batch(list(filter(None, part)), rows, columns, tuple(cells.values()), blank)
+        done += len(part)
+    if any(list(islice(values, 1)) for values in others.values()):
+        raise _uneven("texts", done)
+
+
+def _text_parts(values: Iterator[Any], role: str | None) -> Iterator[list[str]]:
+    """With "" for a blank."""
+    part: list[str] = []
+    characters = 0
+    for index, text in enumerate(values):
+        if role or type(text) is not str or not text[:1].isalnum() or len(text) > MAX_CHARACTERS:
+            try:
+                text = _text(to_python(text), role)
+            except BipolError as error:
+                raise BipolError(f"Item {index}: {error}") from None
+        part.append(text)
+        characters += len(text)
+        if characters >= BATCH_CHARACTERS or len(part) >= BATCH_ROWS:
+            yield part
+            part, characters = [], 0
+    if part:
+        yield part
+
+
+def _text(value: object, role: str | None) -> str:
+    # A list of strings may be a text's words or several texts, so only messages are joined.
+    is_chat = isinstance(value, list) and any(isinstance(item, Mapping) for item in value)
+    if role or is_chat or isinstance(value, Mapping):
+        value = chat_text(value, role)
+    return parse_text(value) or ""
+
+
+def _cell(name: str, value: object, index: int) -> Any:
+    try:
+        if name == "labels":
+            return parse_label(value, "label")
+        if name != "flags":
+            return group_value(to_python(value))
+        if (flag := parse_label(value, "flag")) is None:
+            raise BipolError("the text has no flag; every text needs 0 or 1.")
+    except BipolError as error:
+        raise BipolError(f"Item {index}: {error}") from None
+    return float(flag)
+
+
+def _uneven(name: str, count: int) -> BipolError:
+    return BipolError(f"The inputs differ in length: the {name} end after {count}.")
