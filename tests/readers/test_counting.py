@@ -13,6 +13,8 @@ from support import write_json_lines
 
 import datasets
 from bipol_metric import BipolError
+from bipol_metric.pipeline.corpus_run import score_corpus
+from bipol_metric.pipeline.settings import Plan, Settings
 from bipol_metric.readers.corpus import Reading, open_corpus
 
 THREE = ["She leads.", "It rained.", "We sang."]
@@ -236,3 +238,14 @@ def test_an_input_that_changes_while_it_is_read_stops_the_run(tmp_path, new):
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns + 10**9))
         with pytest.raises(BipolError, match=r"a\.txt changed during the run"):
             next(batches)
+
+
+def test_so_does_one_that_changes_when_only_scoring_is_left(tmp_path):
+    path = tmp_path / "a.txt"
+    with opened(path, "It rains.") as corpus, pytest.raises(BipolError, match="changed during"):
+        score_corpus(corpus, Settings(model="fast"), Plan(), lambda _: path.write_text("No."))
+
+
+def test_a_group_is_the_same_however_its_accents_are_stored(tmp_path):
+    records = read(tmp_path / "a.csv", "text,site\na,Malmö\nb,Malmo\u0308\n", groups=("site",))
+    assert [record.groups for record in records] == [("Malmö",)] * 2

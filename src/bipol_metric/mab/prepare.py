@@ -11,11 +11,10 @@ from bipol_metric.mab.layout import BadRow, MabRow, release_files
 from bipol_metric.readers.cells import find_columns, read_cells
 from bipol_metric.readers.columns import Columns, named, value_at
 from bipol_metric.readers.corpus import Reading, open_table
-from bipol_metric.readers.records import records_of
+from bipol_metric.readers.records import Record, records_of
 from bipol_metric.readers.source import Source
 from bipol_metric.readers.table import Malformed, Table
 from bipol_metric.system.errors import BipolError, brief
-from bipol_metric.text.inputs import Record
 
 MAB_COLUMNS = Columns(label="label")
 

@@ -73,6 +73,7 @@ def score_corpus(
         tally += run(batches, workers, setup.signature, sink, details=details, on_batch=on_batch)
         if progress:
             progress.save()
+    corpus.check_unchanged()  # reading runs ahead, and may have ended long before scoring
     tally += selector.left_out
     setup = replace(setup, by=by or ("group" if tally.groups else None))
     return replace(_result(corpus, setup, tally), sampled_from=sampled_from)

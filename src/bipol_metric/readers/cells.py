@@ -13,7 +13,7 @@ from bipol_metric.readers.columns import Columns, value_at
 from bipol_metric.readers.table import Block, ColumnPath, Malformed, Problems, Table
 from bipol_metric.system.errors import BipolError, brief
 from bipol_metric.text.batch import Batch
-from bipol_metric.text.inputs import MAX_CHARACTERS, group_value, make_record, parse_label
+from bipol_metric.text.inputs import MAX_CHARACTERS, group_value, parse_label, parse_text
 
 Convert = Callable[[Any], Any]
 Paths = Mapping[str, ColumnPath]  # by role
@@ -100,7 +100,7 @@ def _texts(
         value = value_at(cell, path[1:])
         if speaker is not None or isinstance(value, list | dict):
             value = chat_text(cell, speaker, path[1:])
-        return make_record(value).text
+        return parse_text(value)
 
     # Nearly every cell is a string that starts with a visible character, and needs no work.
     unusual: Sequence[int] = range(len(cells))

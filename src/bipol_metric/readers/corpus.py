@@ -10,12 +10,11 @@ from bipol_metric.readers import discovery, saved_rows
 from bipol_metric.readers.cells import Cells, find_columns, read_cells
 from bipol_metric.readers.columns import Columns
 from bipol_metric.readers.formats import arrow, delimited, excel, hub, json_document, plain
-from bipol_metric.readers.records import records_of
+from bipol_metric.readers.records import Record, records_of
 from bipol_metric.readers.source import Source
 from bipol_metric.readers.table import Block, Malformed, Table
 from bipol_metric.system.errors import BipolError
 from bipol_metric.text.batch import Batch
-from bipol_metric.text.inputs import Record
 
 _PROBLEMS_SHOWN = 5
 

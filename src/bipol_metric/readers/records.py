@@ -2,12 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from bipol_metric.readers.cells import Cells, find_columns, read_cells
 from bipol_metric.readers.columns import Columns
 from bipol_metric.readers.table import Malformed, Table
-from bipol_metric.text.batch import FINDINGS
-from bipol_metric.text.inputs import Record
+
+
+class Record(NamedTuple):
+    """One input row. `text` is None where it is blank or null."""
+
+    text: str | None
+    label: bool | None = None
+    probability: float | None = None  # in place of a model; 0 or 1 for a flag
+    groups: tuple[str, ...] = ()
+    id: str | int | None = None
+    row: int | None = None  # from saved rows
+
 
 Records = Iterator[tuple[int, Record | Malformed]]
 
@@ -31,6 +42,5 @@ def records_of(cells: Cells) -> list[Record | Malformed]:
             tuple(value for role, value in row.items() if role.startswith("group")),
             row.get("id"),
             row.get("row"),
-            tuple(map(row.get, FINDINGS)) if "row" in row else (),
         )
     return records

@@ -1,8 +1,9 @@
 """Turn what callers hand over into texts and 0/1 labels, or say why it cannot be."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from bipol_metric.system.errors import BipolError, brief
 
@@ -14,33 +15,6 @@ _LABEL_WORDS = {
     **dict.fromkeys(["false", "no", "unbiased", "falskt", "nej"], False),
 }
 _VISIBLE = re.compile(r"[^\s\u200b\u2060\ufeff]")
-_ABSENT = object()
-
-
-class Record(NamedTuple):
-    """One input row. `text` is None where it is blank or null."""
-
-    text: str | None
-    label: bool | None = None
-    probability: float | None = None  # in place of a model; 0 or 1 for a flag
-    groups: tuple[str, ...] = ()
-    id: str | int | None = None
-    row: int | None = None  # where it is not the next in turn
-    findings: tuple[Any, ...] = ()  # from saved rows, in the order of `batch.FINDINGS`
-
-
-def make_record(text: object, label: object = None, flag: object = _ABSENT) -> Record:
-    """A blank row's label and flag are not looked at, since the row is no sample."""
-    parsed_text = parse_text(text)
-    if parsed_text is None:
-        return Record(None)
-    parsed_label = None if label is None else parse_label(label, "label")
-    if flag is _ABSENT:
-        return Record(parsed_text, parsed_label)
-    parsed_flag = parse_label(flag, "flag")
-    if parsed_flag is None:
-        raise BipolError("the text has no flag; every text needs 0 or 1.")
-    return Record(parsed_text, parsed_label, float(parsed_flag))
 
 
 def iterate(values: Any, name: str) -> Iterator[Any]:
@@ -95,7 +69,7 @@ def group_value(value: Any) -> str:
         raise BipolError(f"--by needs one value a row, not {brief(value)}.")
     if value is None or value != value:
         return ""
-    name = str(value).strip()
+    name = unicodedata.normalize("NFC", str(value).strip())
     return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name
 
 
