@@ -1,6 +1,6 @@
 """What every back end provides."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple, Protocol
 
@@ -29,6 +29,7 @@ class Request:
     threshold: float  # targets and passages are read only for texts that reach it
     with_passages: bool = False
     batch_size: int | None = None
+    prompts: Sequence[str] = ()  # what each text answers, or ""; a back end may ignore them
 
 
 class Verdicts(NamedTuple):

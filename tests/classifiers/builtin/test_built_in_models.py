@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from support import ROOT, probabilities, rows_of, run_python
 
 from bipol_metric import BipolError, Scorer, score
-from bipol_metric.classifiers.builtin import onnx
 from bipol_metric.classifiers.builtin.classifier import MANIFEST
 from bipol_metric.system import bundled
 from bipol_metric.text.windows import windows
@@ -115,7 +114,7 @@ def test_a_pickled_scorer_goes_on_scoring():
 def test_a_copy_of_the_folder_is_the_same_model_until_it_is_damaged(tmp_path):
     folder = shutil.copytree(bundled.MODELS["default"], tmp_path / "copy")
     assert Scorer(model=folder).signature == Scorer().signature
-    (folder / onnx.GRAPH).write_bytes(b"cut short")
+    min(folder.glob("*.onnx")).write_bytes(b"cut short")
     with pytest.raises(BipolError, match="Cannot load the model"):
         Scorer(model=folder)
     (folder / MANIFEST).write_text(json.dumps({"format_version": 99}))

@@ -1,73 +1,86 @@
-"""The built-in kind of model: a word table, alone or in front of an encoder."""
+"""A folder that holds the built-in kind of model: word tables, alone or in front of an encoder."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
-from bipol_metric.classifiers.builtin import onnx, word_table
-from bipol_metric.classifiers.protocol import Classifier, ModelInfo, Request, Verdicts
+from bipol_metric.classifiers.builtin import encoder, first_format, onnx
+from bipol_metric.classifiers.builtin.cascade import Cascade
+from bipol_metric.classifiers.builtin.detector import Detector
+from bipol_metric.classifiers.builtin.word_table import WordTable
+from bipol_metric.classifiers.protocol import Classifier, ModelInfo
 from bipol_metric.metric.signature import Detect
 from bipol_metric.system import folders
 from bipol_metric.system.errors import BipolError
-from bipol_metric.text.packed import PackedTexts
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "bipol_model.json"
-FILES = (MANIFEST, onnx.GRAPH, onnx.TOKENIZER, word_table.TABLE)
-_SUREST = 1e-7
+TABLES = {detect: f"{detect}.npz" for detect in get_args(Detect)}
+FILES = (MANIFEST, *first_format.FILES, encoder.LOWER, encoder.UPPER, *TABLES.values())
 
 
 class BuiltInClassifier:
-    """With both parts, the table settles the clear texts, and the two vote on the rest."""
+    """Each detector is loaded when it is first asked for."""
 
     def __init__(self, folder: Path, name: str) -> None:
-        try:
-            manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-            if manifest["format_version"] != FORMAT_VERSION:
-                raise BipolError(f"its format {manifest['format_version']} needs a newer bipol")
-            parts: dict[str, Any] = manifest["parts"]
-            self._table = word_table.WordTable.load(folder)
-            self._encoder = onnx.Encoder(folder, parts["encoder"]) if "encoder" in parts else None
-            self._cascade = parts["cascade"] if self._encoder else {}
+        self._folder, self._name = folder, name
+        self.for_detector = cache(self._load_detector)
+        with self._loading():
+            self._manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+            self._version = self._manifest["format_version"]
+            if self._version not in range(1, FORMAT_VERSION + 1):
+                raise BipolError(f"its format {self._version} needs a newer bipol")
+            self._parts: dict[str, Any] = self._manifest["parts"]
             files = [folder / file for file in FILES[1:] if (folder / file).exists()]
-            revision = folders.digest(files, json.dumps(parts, sort_keys=True))
-            self.info = ModelInfo(
-                name,
-                revision,
-                f"{'+'.join(part for part in ('table', 'encoder') if part in parts)}@{revision}",
-                manifest["thresholds"],
-                manifest.get("measured", {}),
-                is_quick=self._encoder is None,
-                runtime=self._encoder.runtime if self._encoder else None,
-            )
-        except Exception as error:  # the libraries raise plain Exceptions for a damaged file
-            raise BipolError(f"Cannot load the model in {folder}: {error!r}") from error
+            self._revision = folders.digest(files, json.dumps(self._parts, sort_keys=True))
 
-    def for_detector(self, detect: Detect, lang: str) -> Classifier:
-        if detect != "mab":
+    def _load_detector(self, detect: Detect, lang: str) -> Classifier:
+        if self._version == 1 and detect != "mab":
             raise BipolError(
-                f"The model {self.info.name!r} has no {detect} head, since it is from before "
+                f"The model {self._name!r} has no {detect} head, since it is from before "
                 "bipol had that detector. Use a newer model, or detect 'mab'."
             )
-        return self
+        folder, parts = self._folder, self._parts
+        with self._loading():
+            if self._version == 1:
+                return first_format.FirstFormatDetector(self._info(self._manifest), folder, parts)
+            rules = parts["detectors"][detect]
+            info = self._info(self._manifest["calibration"][detect], rules["groups"])
+            table = _load_table(folder / TABLES[detect], lang, rules["table_window"])
+            shape, to_the_top = parts.get("encoder"), detect == "prejudice"
+            network = shape and encoder.Encoder(folder, shape, lang, to_the_top)
+            cascade = Cascade(table, bool(info.groups), network, rules.get("cascade", {}))
+            return Detector(info, cascade, rules, lang)
 
-    def classify(self, texts: PackedTexts, request: Request) -> Verdicts:
-        logits = self._table.logits(texts)
-        if self._encoder is not None:
-            low, high = (logit(self._cascade[end]) for end in ("low", "high"))
-            # A short text gives the table little to go on, and costs the encoder little.
-            is_short = texts.lengths <= self._cascade["short"]
-            doubtful = np.flatnonzero(is_short | ((low < logits) & (logits < high))).tolist()
-            closer_look = self._encoder.probabilities(
-                [texts[at] for at in doubtful], request.batch_size
-            )
-            weight = self._cascade["encoder_weight"]
-            logits[doubtful] = weight * logit(closer_look) + (1 - weight) * logits[doubtful]
-        return Verdicts((0.5 + 0.5 * np.tanh(logits / 2)).round(6))
+    def _info(self, calibration: dict[str, Any], groups: Any = ()) -> ModelInfo:
+        has_encoder = "encoder" in self._parts
+        return ModelInfo(
+            self._name,
+            self._revision,
+            f"{'table+encoder' if has_encoder else 'table'}@{self._revision}",
+            calibration["thresholds"],
+            calibration.get("measured", {}),
+            is_quick=not has_encoder,
+            groups=tuple(tuple(name.split("_", 1)) for name in groups),
+            runtime=onnx.runtime_name() if has_encoder else None,
+        )
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # the libraries raise plain Exceptions for a damaged file
+            raise BipolError(f"Cannot load the model in {self._folder}: {error!r}") from error
 
 
-def logit(probabilities: Any) -> Any:
-    clipped = np.clip(probabilities, _SUREST, 1 - _SUREST)
-    return np.log(clipped / (1 - clipped))
+def _load_table(path: Path, lang: str, window: int) -> WordTable:
+    with np.load(path, allow_pickle=False) as saved:
+        arrays = dict(saved)
+    if f"{lang}_rows" in arrays:  # words that mean something else in this language
+        arrays["vectors"][arrays[f"{lang}_rows"]] = arrays[f"{lang}_vectors"]
+    return WordTable(arrays, window)
