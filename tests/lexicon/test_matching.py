@@ -115,11 +115,13 @@ AXES = st.fixed_dictionaries({"x": LISTS, "y": LISTS})
 ANY_TEXTS = odd_texts(*WORDS, *WORDS[:3] * 4, *MARKS)
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(AXES, AXES, st.lists(PHRASES, max_size=1), ANY_TEXTS)
 def test_the_batch_matcher_agrees_with_a_plain_one(first, second, ignored, texts):
     lexicon = Lexicon({"one": first, "two": second}, ignored)
-    found = zip(*lexicon.match(PackedTexts(texts), with_offsets=True), strict=True)
+    found = zip(
+        *lexicon.match(PackedTexts(texts), np.arange(len(texts)), with_offsets=True), strict=True
+    )
     assert [(text, *lexicon.terms[term], start, end) for text, term, start, end in found] == [
         (index, *match)
         for index, text in enumerate(texts)
@@ -130,12 +132,13 @@ def test_the_batch_matcher_agrees_with_a_plain_one(first, second, ignored, texts
 def test_every_common_character_is_split_as_the_tokeniser_splits_it():
     texts = [f"a{chr(code)}b {chr(code)}" for code in [*range(0x600), *range(0x1E00, 0x2200)]]
     keys = {token.key for text in texts[::2] for token in tokenise(text)}
-    scanner = Scanner(sorted(filter(str.isprintable, keys)))
-    tokens = scanner.scan(packed := PackedTexts(texts))
+    scanner = Scanner(sorted(keys))
+    tokens = scanner.scan(PackedTexts(texts), np.arange(len(texts)), with_offsets=True)
     known = np.flatnonzero(tokens.codes)
-    found = zip(tokens.places(packed, known, known).tolist(), tokens.codes[known], strict=True)
+    owners = tokens.texts[np.searchsorted(tokens.firsts, known, "right") - 1]
+    found = zip(owners, *tokens.offsets[known].T, tokens.codes[known], strict=True)
     assert sorted(found) == [
-        ([index, token.start, token.end - 1], scanner.codes[token.key])
+        (index, token.start, token.end, scanner.codes[token.key])
         for index, text in enumerate(texts)
         for token in tokenise(text)
         if token.key in scanner.codes

@@ -17,6 +17,7 @@ from bipol_metric.text.tokens import fold, tokenise
 _IGNORE_FILE = "ignore.list"
 _NOT_WORD_LISTS = {"readme", "license", "licence", "notice"}
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_PLAIN_WORDS = re.compile(r"[a-zåäö]+(?: [a-zåäö]+)*")
 _LIST_OR_CONTROL = re.compile(r"[,;|\x00-\x1f\x7f-\x9f]")
 
 
@@ -64,6 +65,10 @@ def _read_terms(path: Path) -> dict[Phrase, str]:
     for number, raw_line in enumerate(_LINE_END.split(_decode(path)), 1):
         line = raw_line.strip()
         if not line or line == "#" or line.startswith("# "):
+            continue
+        if _PLAIN_WORDS.fullmatch(line):  # as most are, and start-up waits for this
+            phrase = tuple(line.split())
+            terms[phrase] = min(line, terms.get(phrase, line))
             continue
         if problem := _problem_with(line):
             raise BipolError(f"{path}, line {number}: {brief(line)} {problem}.")

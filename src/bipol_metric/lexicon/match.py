@@ -3,14 +3,15 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bipol_metric.lexicon.scan import Scanner
+from bipol_metric.lexicon.scan import OTHER, Scanner
 from bipol_metric.metric.tally import Hit
-from bipol_metric.text.packed import Ints, PackedTexts
-from bipol_metric.text.spans import KeyIndex, Mask, ranges
+from bipol_metric.text.arrays import Ints, Mask, ranges
+from bipol_metric.text.packed import PackedTexts
 
 Phrase = tuple[str, ...]
 # axis -> type -> a term's token keys -> the term as results spell it
@@ -53,9 +54,9 @@ class Lexicon:
         self.digest = hashlib.sha256(content.encode()).hexdigest()[:12]
         self._compile()
 
-    def match(self, texts: PackedTexts, with_offsets: bool = False) -> Matches:
-        """Within an axis the longest term wins, then the leftmost."""
-        tokens = self._scanner.scan(texts)
+    def match(self, texts: PackedTexts, chosen: Ints, with_offsets: bool = False) -> Matches:
+        """In the chosen texts. Within an axis the longest term wins, then the leftmost."""
+        tokens = self._scanner.scan(texts, chosen, with_offsets)
         firsts, lasts, nodes = self._walk(tokens.codes)
         found, claims = ranges(*self._claims_of_node[nodes].T)
         firsts, lasts = firsts[found], lasts[found]
@@ -64,13 +65,15 @@ class Lexicon:
         won = np.flatnonzero(_winners(firsts + apart, lasts + apart, lengths))
         of_claim, terms = ranges(first_terms[won], term_counts[won])
         firsts, lasts = firsts[won[of_claim]], lasts[won[of_claim]]
-        places = tokens.places(texts, firsts, lasts if with_offsets else None)
-        order = np.lexsort((terms, self.group_of_term[terms], firsts, places[:, 0]))
-        owners, starts, last_characters = places[order].T
-        return Matches(owners, terms[order], starts, last_characters + 1)
+        owners = tokens.texts[np.searchsorted(tokens.firsts, firsts, "right") - 1]
+        order = np.lexsort((terms, self.group_of_term[terms], firsts, owners))
+        starts, ends = firsts[order], lasts[order]
+        if with_offsets:
+            starts, ends = tokens.offsets[starts, 0], tokens.offsets[ends, 1]
+        return Matches(owners[order], terms[order], starts, ends)
 
     def find(self, text: str) -> list[Match]:
-        _, *columns = self.match(PackedTexts([text]), with_offsets=True)
+        _, *columns = self.match(PackedTexts([text]), np.arange(1), with_offsets=True)
         found = zip(*(column.tolist() for column in columns), strict=True)
         return [Match(*self.terms[term], start, end) for term, start, end in found]
 
@@ -95,28 +98,39 @@ class Lexicon:
         group_numbers = {group: number for number, group in enumerate(self.groups)}
         self.group_of_term = np.array([group_numbers[term[:2]] for term in self.terms])
         self.axis_of_group = np.array([axis_numbers[axis] for axis, _ in self.groups])
-        self._edges = KeyIndex(np.array(list(nodes), np.uint64))
-        self._roots = self._edges.find(np.arange(len(self._scanner.codes) + 1, dtype=np.uint64))
+        edges = np.array(list(nodes))
+        self._children = np.argsort(edges)
+        self._edges = edges[self._children]
+        self._roots = self._child(np.arange(len(self._scanner.codes) + 1))
+        self._goes_on = np.isin(np.arange(len(self._roots)), edges[edges >> 32 > 0] & 0xFFFFFFFF)
+        self._has_children = np.bincount(edges >> 32, minlength=len(nodes)) > 0
         self._claims = np.array(claims)
         self._claims_of_node = np.zeros((len(nodes), 2), np.int64)
         self._claims_of_node[list(claims_of_node)] = list(claims_of_node.values())
         self._ends_a_phrase = self._claims_of_node[:, 1] > 0
 
-    def _walk(self, codes: Ints) -> tuple[Ints, Ints, Ints]:
+    def _walk(self, codes: NDArray[Any]) -> tuple[Ints, Ints, Ints]:
         """The first token, the last token and the node of every phrase that occurs."""
-        nodes = self._roots.take(codes)
-        lasts = np.flatnonzero(nodes != 0)
-        nodes = nodes[lasts]
-        found = [np.empty((3, 0), np.int64)]
+        known = np.flatnonzero(codes != OTHER)
+        nodes = self._roots.take(codes.take(known))
+        lasts, found = known, [np.empty((3, 0), np.int64)]
         while len(lasts):  # every text ends in a token that is in no phrase
-            whole = np.flatnonzero(self._ends_a_phrase[nodes])
+            whole = np.flatnonzero(self._ends_a_phrase.take(nodes))
             found.append(np.array([lasts[whole] - (len(found) - 1), lasts[whole], nodes[whole]]))
-            lasts += 1
-            nodes = self._edges.find((nodes << 32 | codes[lasts]).view(np.uint64))
-            going_on = np.flatnonzero(nodes != 0)
-            lasts, nodes = lasts[going_on], nodes[going_on]
+            following = codes.take(lasts + 1)
+            may_go_on = (
+                (nodes != 0) & self._has_children.take(nodes) & self._goes_on.take(following)
+            )
+            going_on = np.flatnonzero(may_go_on)
+            lasts = lasts[going_on] + 1
+            nodes = self._child(nodes[going_on] << 32 | following[going_on])
         firsts, lasts, nodes = np.concatenate(found, axis=1)
         return firsts, lasts, nodes
+
+    def _child(self, edges: Ints) -> Ints:
+        """The node that each edge leads to, or 0."""
+        at = np.searchsorted(self._edges, edges, "right") - 1
+        return np.where(self._edges[at] == edges, self._children[at], 0)
 
 
 def _winners(firsts: Ints, lasts: Ints, lengths: Ints) -> Mask:
@@ -127,10 +141,11 @@ def _winners(firsts: Ints, lasts: Ints, lengths: Ints) -> Mask:
     wins[order[1:][overlaps]] = wins[order[:-1][overlaps]] = False
     rivals = np.flatnonzero(~wins)
     rivals = rivals[np.lexsort((firsts[rivals], -lengths[rivals]))]
-    taken: set[int] = set()
-    stretches = map(range, firsts[rivals].tolist(), (lasts[rivals] + 1).tolist())
-    for rival, stretch in zip(rivals.tolist(), stretches, strict=True):
-        if taken.isdisjoint(stretch):
-            taken.update(stretch)
+    taken = bytearray(lasts.max(initial=0) + 1)
+    for rival, first, last in zip(
+        rivals.data, firsts[rivals].data, lasts[rivals].data, strict=True
+    ):
+        if taken.find(1, first, last + 1) < 0:
+            taken[first : last + 1] = b"\1" * (last + 1 - first)
             wins[rival] = True
     return wins

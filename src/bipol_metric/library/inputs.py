@@ -8,6 +8,7 @@ import numpy as np
 
 from bipol_metric.readers.chats import chat_text
 from bipol_metric.system.errors import BipolError
+from bipol_metric.text.arrays import lengths_of
 from bipol_metric.text.batch import BATCH_CHARACTERS, BATCH_ROWS, Batch
 from bipol_metric.text.inputs import (
     MAX_CHARACTERS,
@@ -49,7 +50,7 @@ def to_batches(
     done = 0
     for part in _text_parts(iterate(texts, "texts"), role):
         # A blank row's other cells are not looked at, since the row is no sample.
-        kept = [index for index, text in enumerate(part) if text]
+        kept = range(len(part)) if all(part) else [at for at, text in enumerate(part) if text]
         cells = {}
         for name, values in others.items():
             taken = list(islice(values, len(part)))
@@ -61,7 +62,7 @@ def to_batches(
             for name, column in (("labels", "label"), ("flags", "probability"))
             if name in cells
         }
-        rows = np.array(kept, np.int64) + (first_row + done)
+        rows = np.flatnonzero(lengths_of(part)) + (first_row + done)
         blank = len(part) - len(kept)
         yield Batch(list(filter(None, part)), rows, columns, tuple(cells.values()), blank)
         done += len(part)
@@ -74,7 +75,8 @@ def _text_parts(values: Iterator[Any], role: str | None) -> Iterator[list[str]]:
     part: list[str] = []
     characters = 0
     for index, text in enumerate(values):
-        if role or type(text) is not str or not text[:1].isalnum() or len(text) > MAX_CHARACTERS:
+        # Most texts start with a visible ASCII character, and need no closer look.
+        if role or type(text) is not str or not "!" <= text < "~" or len(text) > MAX_CHARACTERS:
             try:
                 text = _text(to_python(text), role)
             except BipolError as error:

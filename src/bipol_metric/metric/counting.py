@@ -10,7 +10,9 @@ import numpy as np
 
 from bipol_metric.metric import equations
 from bipol_metric.metric.tally import KEPT_HASHES, Tally
-from bipol_metric.text.packed import Ints
+from bipol_metric.text.arrays import Ints
+
+_LOW_BITS = 0xFFFFFFFF  # two numbers packed in one sort and compare as a pair
 
 
 class Occurrences(NamedTuple):
@@ -33,36 +35,44 @@ class Occurrences(NamedTuple):
         return lists
 
 
-def axis_skews(mentions: Occurrences, axis_of_group: Ints) -> Occurrences:
-    """Each text's axes with their skews, in order of text. A mention is an (axis, type)."""
-    size = len(mentions.values)
-    pairs, hits = np.unique(mentions.texts * size + mentions.codes, return_counts=True)
-    texts, groups = np.divmod(pairs, size)
-    text_axes = texts * size + axis_of_group[groups]
-    hits = np.append(hits[np.lexsort((-hits, text_axes))], 0)
-    _, firsts, types = np.unique(text_axes, return_index=True, return_counts=True)
-    columns = (
-        np.searchsorted(axis_of_group, axis_of_group[groups[firsts]]),
-        hits[firsts],
-        np.where(types > 1, hits[firsts + 1], 0),
-        np.add.reduceat(hits, firsts),
+class Skews(NamedTuple):
+    by_axis: Occurrences  # (axis, skew)
+    by_text: Occurrences  # of each flagged text that has one
+
+
+def skews(
+    mentions: Occurrences, axis_of_group: Ints, flagged: Ints, empty: equations.Empty
+) -> Skews:
+    """A mention is an (axis, type), and these are sorted by axis."""
+    axes = list(dict.fromkeys(axis for axis, _ in mentions.values))
+    texts, axis_codes, counts = _type_counts(mentions, axis_of_group)
+    largest, second, total = counts.T
+    _, examples, kinds = np.unique(
+        (largest - second) << 32 | total, return_index=True, return_inverse=True
     )
-    found = Occurrences.of(texts[firsts], list(zip(*(c.tolist() for c in columns), strict=True)))
-    skews = [(mentions.values[group][0], _axis_skew(*counts)) for group, *counts in found.values]
-    return found._replace(values=skews)
+    ratios = [_axis_skew(*example).as_integer_ratio() for example in counts[examples].tolist()]
+    _, codes, distinct = Occurrences.of([], ratios)
+    codes, fractions = codes[kinds], [Fraction(*ratio) for ratio in distinct]
+    pairs, pair_codes = np.unique(axis_codes << 32 | codes, return_inverse=True)
+    named = [(axes[pair >> 32], fractions[pair & _LOW_BITS]) for pair in pairs.tolist()]
+
+    skewed = flagged if empty == "zero" else texts[np.diff(texts, prepend=-1) > 0]
+    edges = [*np.searchsorted(texts, skewed).tolist(), len(texts)]
+    in_order = tuple(codes[np.lexsort((codes, texts))].tolist())
+    found = Occurrences.of(skewed, [in_order[start:end] for start, end in pairwise(edges)])
+    patterns = (tuple(distinct[code] for code in pattern) for pattern in found.values)
+    values = [_text_skew(pattern, len(axes), empty) for pattern in patterns]
+    return Skews(Occurrences(texts, pair_codes, named), found._replace(values=values))
 
 
-def text_skews(
-    by_axis: Occurrences, flagged: Ints, axis_count: int, empty: equations.Empty
-) -> Occurrences:
-    """The skew of each flagged text that has one."""
-    texts = flagged if empty == "zero" else np.unique(by_axis.texts)
-    edges = [*np.searchsorted(by_axis.texts, texts).tolist(), len(by_axis.texts)]
-    ratios = Occurrences.of([], [skew.as_integer_ratio() for _, skew in by_axis.values])
-    codes = tuple(ratios.codes[by_axis.codes].tolist())
-    found = Occurrences.of(texts, [codes[start:end] for start, end in pairwise(edges)])
-    patterns = (tuple(sorted(ratios.values[code] for code in part)) for part in found.values)
-    return found._replace(values=[_text_skew(part, axis_count, empty) for part in patterns])
+def _type_counts(mentions: Occurrences, axis_of_group: Ints) -> tuple[Ints, Ints, Ints]:
+    """For each text's each axis, the hits of its first type, of its second, and of all."""
+    pairs, hits = np.unique(mentions.texts << 32 | mentions.codes, return_counts=True)
+    text_axes = pairs & ~_LOW_BITS | axis_of_group[pairs & _LOW_BITS]
+    hits = np.append(hits[np.lexsort((-hits, text_axes))], 0)
+    distinct, firsts, types = np.unique(text_axes, return_index=True, return_counts=True)
+    counts = hits[firsts], np.where(types > 1, hits[firsts + 1], 0), np.add.reduceat(hits, firsts)
+    return distinct >> 32, distinct & _LOW_BITS, np.column_stack(counts)
 
 
 # Fractions are slow, and a few patterns of counts cover most texts.
@@ -100,11 +110,11 @@ class Findings(NamedTuple):
             counters = [getattr(tally, name) for tally in tallies]
             pairs, times = np.unique(owners[texts] << 32 | codes, return_counts=True)
             for pair, occurred in zip(pairs.tolist(), times.tolist(), strict=True):
-                counter, value = counters[pair >> 32], values[pair & 0xFFFFFFFF]
+                counter, value = counters[pair >> 32], values[pair & _LOW_BITS]
                 counter[value] = counter.get(value, 0) + occurred
         ranked = np.unique(owners << 32 | self.hashes, return_counts=True)[0]
         edges = np.searchsorted(ranked >> 32, np.arange(count + 1)).tolist()
-        ranked &= 0xFFFFFFFF
+        ranked &= _LOW_BITS
         for tally, (start, end) in zip(tallies, pairwise(edges), strict=True):
             tally.lowest_hashes = ranked[start:end][:KEPT_HASHES].tolist()
         return tallies

@@ -8,8 +8,8 @@ import numpy as np
 from bipol_metric.classifiers.protocol import Verdicts
 from bipol_metric.lexicon.match import Matches
 from bipol_metric.metric.counting import Occurrences
+from bipol_metric.text.arrays import Mask
 from bipol_metric.text.batch import OPTIONAL_COLUMNS, Batch, Row, RowColumns
-from bipol_metric.text.spans import Mask
 
 
 def columns(

@@ -6,7 +6,7 @@ import numpy as np
 
 from bipol_metric.lexicon.load import load_lexicon
 from bipol_metric.metric.cautions import UNTARGETED
-from bipol_metric.metric.counting import Findings, Occurrences, axis_skews, text_skews
+from bipol_metric.metric.counting import Findings, Occurrences, skews
 from bipol_metric.metric.result import Setup
 from bipol_metric.metric.signature import Signature
 from bipol_metric.metric.tally import Tally
@@ -15,10 +15,10 @@ from bipol_metric.pipeline.flagging import Flagger
 from bipol_metric.pipeline.settings import Settings
 from bipol_metric.pipeline.targets import attacks, saved_attacks
 from bipol_metric.system import bundled
+from bipol_metric.text.arrays import Mask
 from bipol_metric.text.batch import BATCH_ROWS, Batch, RowColumns
 from bipol_metric.text.groups import group_names
 from bipol_metric.text.packed import PackedTexts
-from bipol_metric.text.spans import Mask
 from bipol_metric.text.traits import TRAITS, batch_traits
 
 _SLOW_BATCH_ROWS = 256
@@ -53,14 +53,13 @@ class Engine:
         is_flagged = verdicts.probability >= self._flagger.cut
         flagged = np.flatnonzero(is_flagged)
 
-        matches = lexicon.match(texts.take(flagged), with_details)
-        matches = matches._replace(texts=flagged[matches.texts])
+        matches = lexicon.match(texts, flagged, with_details)
         mentions = Occurrences(matches.texts, lexicon.group_of_term[matches.terms], lexicon.groups)
-        by_axis = axis_skews(mentions, lexicon.axis_of_group)
+        by_axis, by_text = skews(mentions, lexicon.axis_of_group, flagged, self._settings.empty)
         found = {
             "terms": Occurrences(matches.texts, matches.terms, lexicon.terms),
             "axis_skews": by_axis,
-            "skews": text_skews(by_axis, flagged, len(lexicon.types_by_axis), self._settings.empty),
+            "skews": by_text,
             "confusion": _confusion(batch, is_flagged),
             "traits": self._traits(batch, texts, is_flagged),
         }

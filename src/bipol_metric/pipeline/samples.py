@@ -12,6 +12,7 @@ import numpy as np
 from bipol_metric.metric.tally import Tally
 from bipol_metric.system.errors import BipolError
 from bipol_metric.text import units
+from bipol_metric.text.arrays import lengths_of
 from bipol_metric.text.batch import BATCH_CHARACTERS, BATCH_ROWS, Batch
 from bipol_metric.text.packed import encode
 
@@ -111,7 +112,7 @@ def recut(batches: Iterable[Batch], rows: int = BATCH_ROWS) -> Iterator[Batch]:
     waiting: list[Batch] = []
     count = characters = 0
     for batch in batches:
-        ends, start = np.cumsum([0, *map(len, batch.texts)]), 0
+        ends, start = np.append(0, np.cumsum(lengths_of(batch.texts))), 0
         while start < len(batch):
             fitting = int(np.searchsorted(ends, ends[start] + BATCH_CHARACTERS - characters))
             stop = min(fitting, start + rows - count, len(batch))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bipol_metric.metric.counting import Occurrences
-from bipol_metric.text.packed import Ints
+from bipol_metric.text.arrays import Ints
 
 _LIKELY = 0.3
 

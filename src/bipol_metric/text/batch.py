@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # Arrays of about this size keep memory flat, and are long enough to hide Python's overhead.
-BATCH_ROWS, BATCH_CHARACTERS = 8192, 1_000_000
+BATCH_ROWS, BATCH_CHARACTERS = 8192, 2_000_000
 
 Row = dict[str, Any]
 RowColumns = dict[str, list[Any]]

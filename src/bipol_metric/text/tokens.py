@@ -2,10 +2,11 @@
 
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 import regex
+
+from bipol_metric.text.kernel.splitter import Kind, Rule
 
 _APOSTROPHES = "\u2018\u2019\u02bc\u00b4`"
 _INVISIBLE = r"[\p{Default_Ignorable_Code_Point}--\u200b]"  # U+200B separates words
@@ -20,8 +21,12 @@ _TOKEN = regex.compile(
 )
 _STRIP_INVISIBLE = regex.compile(_INVISIBLE, regex.VERSION1)
 _ONE_LETTER, _SPACE = regex.compile(_LETTER, regex.VERSION1), regex.compile(r"\s")
-_JOINING = regex.compile(r"[\p{M}\p{Default_Ignorable_Code_Point}\u2010\u2011]")
-_COMBINING_LETTER = regex.compile(r"[\u1100-\u11ff\U00010000-\U0010ffff]")  # Hangul and rarer
+_HYPHENS = "-\u2010\u2011"
+_INVISIBLE_OR_MARK = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{M}]")
+# Marks but the emoji selector, Hangul's parts, and to be safe the letters of rare scripts.
+_COMBINING = regex.compile(
+    r"[\p{M}--\ufe0f]|[\u1100-\u11ff]|[\p{Lo}&&[\U00010000-\U0001ffff]]", regex.VERSION1
+)
 
 
 class Token(NamedTuple):
@@ -37,24 +42,21 @@ def tokenise(text: str) -> Iterator[Token]:
         yield Token(fold(match.group(part)), *match.span(part))
 
 
-@lru_cache(maxsize=4096)
-def key_anywhere(character: str) -> str | None:
-    """What a character adds to a key wherever it stands, if that is one of its own kind.
-
-    >>> [key_anywhere(character) for character in "Ä\u2019\u00a0ß\u0308"]
-    ['ä', "'", ' ', None, None]
-    """
+def token_rule(character: str) -> Rule:
+    """What `tokenise` makes of a character, wherever it stands."""
     key = fold(character)
-    if is_letter(character):
-        is_plain = len(key) == 1 and is_letter(key) and not _COMBINING_LETTER.match(key)
-        return key if is_plain else None
+    if _INVISIBLE_OR_MARK.match(character) or any(map(may_combine, character + key)):
+        return Kind.HARD, ""
+    if _ONE_LETTER.match(character):
+        return Kind.LETTER, key
     if _SPACE.match(character):
-        return " "
-    return None if _JOINING.match(character) else key
+        return Kind.LINE_END if character == "\n" else Kind.SPACE, ""
+    return Kind.HYPHEN if character in _HYPHENS else Kind.ALONE, key
 
 
-def is_letter(character: str) -> bool:
-    return _ONE_LETTER.match(character) is not None
+def may_combine(character: str) -> bool:
+    """Whether normalising can join it to the character before it, or move it."""
+    return _COMBINING.match(character) is not None
 
 
 def fold(text: str) -> str:

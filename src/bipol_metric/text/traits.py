@@ -1,13 +1,14 @@
 """Signs that a text is in another language, repetitive, long or garbled."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 
+from bipol_metric.text.arrays import Ints, Keys, Mask
+from bipol_metric.text.kernel.splitter import Kind, Rule, Splitter
 from bipol_metric.text.languages import FUNCTION_WORDS, LANGUAGES, guess_language, looks_garbled
-from bipol_metric.text.packed import BORDER, Ints, PackedTexts, encode
-from bipol_metric.text.spans import KeyIndex, Keys, Mask, first_bytes, hashed, runs
+from bipol_metric.text.packed import PackedTexts
 
 TRAITS = (*LANGUAGES, "repetitive", "long", "garbled")
 LONG_CHARACTERS = 2000
@@ -15,15 +16,8 @@ _INSPECTED_CHARACTERS = 200
 _ENOUGH_TO_REPEAT = 8
 _REPETITIVE_SHARE = 1 / 3  # of words in a text, or of texts in a corpus, that are distinct
 
-_SPELLING = bytes(
-    32 if byte == BORDER or (byte < 128 and chr(byte).isspace()) else byte or 1
-    for byte in range(256)
-).lower()
 # Each function word is one bit of a number, so that a text's set of them is an OR.
 _WORDS = [(lang, word) for lang, words in FUNCTION_WORDS.items() for word in words.split()]
-_WORD_INDEX = KeyIndex(
-    np.array([0, *(int.from_bytes(word.encode(), "little") for _, word in _WORDS)], np.uint64)
-)
 _WORD_BITS = np.array([0, *(1 << bit for bit in range(len(_WORDS)))], np.uint64)
 _LANGUAGE_BITS = {
     code: np.uint64(sum(1 << bit for bit, (lang, _) in enumerate(_WORDS) if lang == code))
@@ -46,34 +40,25 @@ def traits_of(text: str) -> Iterator[str]:
 
 
 def batch_traits(texts: PackedTexts) -> Mask:
-    """`traits_of` as a table of texts by `TRAITS`. Arrays settle all but the doubtful texts."""
-    openings = PackedTexts([text[:_INSPECTED_CHARACTERS] for text in texts])
-    data = openings.respelled(_SPELLING, _lower_case)
-    spans = runs(data != ord(" "))
-    keys = first_bytes(data, spans)
-    firsts = np.searchsorted(spans.starts, openings.joined.starts)
-    words = np.diff(firsts)
-
-    def union(bits: Keys) -> Keys:
-        sets = np.zeros(len(texts), np.uint64)
-        sets[words > 0] = np.bitwise_or.reduceat(bits, firsts[:-1][words > 0])
-        return sets
-
-    function_words = union(_WORD_BITS.take(_WORD_INDEX.find(keys)))
-    counts = np.array([_count(function_words & bits) for bits in _LANGUAGE_BITS.values()])
+    """`traits_of` as a table of texts by `TRAITS`. The kernel settles all but doubtful texts."""
+    split = _splitter().split(texts, most_characters=_INSPECTED_CHARACTERS)
+    found = np.bitwise_or.reduceat(_WORD_BITS.take(split.places), split.firsts[:-1])
+    counts = np.array([_count(found & bits) for bits in _LANGUAGE_BITS.values()])
     leading = counts == counts.max(axis=0)
     table = np.zeros((len(texts), len(TRAITS)), bool)
     table[:, : len(LANGUAGES)] = (leading & (leading.sum(axis=0) == 1)).T
     table[:, TRAITS.index("long")] = texts.lengths > LONG_CHARACTERS
 
-    distinct_at_least = _count(union(np.uint64(1) << hashed(keys, 6).view(np.uint64)))
-    doubtful = (words >= _ENOUGH_TO_REPEAT) & (distinct_at_least < _REPETITIVE_SHARE * words)
+    words = np.diff(split.firsts) - 1
+    doubtful = (words >= _ENOUGH_TO_REPEAT) & (_count(split.sketches) < _REPETITIVE_SHARE * words)
     doubtful |= (words == 1) & (texts.lengths >= 2 * _ENOUGH_TO_REPEAT)
-    doubtful[openings.holding(lambda character: _lower_case(character) is None)] = True
-    doubtful[texts.holding(lambda character: character in "Ã\ufffd")] = True
+    doubtful[split.hard] = True
     for index in np.flatnonzero(doubtful).tolist():
-        found = set(traits_of(texts[index]))
-        table[index] = [trait in found for trait in TRAITS]
+        traits = set(traits_of(texts[index]))
+        table[index] = [trait in traits for trait in TRAITS]
+    for index in np.flatnonzero(np.diff(texts.joined.spans)[:, 0] > texts.lengths).tolist():
+        if "Ã" in (text := texts[index]) or "\ufffd" in text:
+            table[index, TRAITS.index("garbled")] = looks_garbled(text)
     return table
 
 
@@ -85,13 +70,15 @@ def _is_one_run(word: str) -> bool:
     return len(word) >= 2 * _ENOUGH_TO_REPEAT and len(set(word)) <= 3
 
 
-@lru_cache(maxsize=4096)
-def _lower_case(character: str) -> str | None:
-    lower = character.lower()
-    if character.isspace():
-        return " "
-    is_in_place = len(encode(lower)) == len(encode(character)) and character != "Σ"
-    return lower if is_in_place else None
+@cache
+def _splitter() -> Splitter:
+    def rule(character: str) -> Rule:
+        if character == "Σ":  # it has two lower cases
+            return Kind.HARD, ""
+        return Kind.SPACE if character.isspace() else Kind.LETTER, character.lower()
+
+    words = [b"", *(word.encode() for _, word in _WORDS)]
+    return Splitter(words, rule)
 
 
 def _count(sets: Keys) -> Ints:

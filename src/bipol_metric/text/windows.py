@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bipol_metric.text.packed import Ints
-from bipol_metric.text.spans import Spans, ranges
+from bipol_metric.text.arrays import Ints, ranges
 
 _PART_CHARACTERS = 10_000
 
@@ -21,12 +20,12 @@ def windows(tokens: list[int], size: int) -> list[list[int]]:
     return [tokens[start : start + size] for start in starts]
 
 
-def window_spans(texts: Spans, size: int) -> tuple[Ints, Spans]:
-    """`windows` for many stretches of one array: whose each window is, and where it lies."""
-    last_starts = np.maximum(texts.lengths - size, 0)
+def window_spans(starts: Ints, lengths: Ints, size: int) -> tuple[Ints, Ints]:
+    """`windows` for many stretches of one array: whose each window is, and its start and end."""
+    last_starts = np.maximum(lengths - size, 0)
     owners, numbers = ranges(np.zeros_like(last_starts), -(-last_starts // _stride(size)) + 1)
-    starts = texts.starts[owners] + np.minimum(numbers * _stride(size), last_starts[owners])
-    return owners, Spans(starts, np.minimum(texts.lengths, size)[owners])
+    firsts = starts[owners] + np.minimum(numbers * _stride(size), last_starts[owners])
+    return owners, np.column_stack([firsts, firsts + np.minimum(lengths, size)[owners]])
 
 
 def _stride(size: int) -> int:

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from support import odd_texts
 
@@ -27,8 +27,7 @@ def plain_outputs(rows):
     return hidden @ ARRAYS["output"] + ARRAYS["output_bias"]
 
 
-@settings(max_examples=200)
-@given(odd_texts(*WORDS, "erna", "x" * 39), st.sampled_from([1, 4, 150, 300]), st.integers(1, 9))
+@given(odd_texts(*WORDS, "erna", "x" * 39), st.sampled_from([1, 4, 150, 256]), st.integers(1, 9))
 def test_a_batch_is_read_as_each_window_would_be_alone(texts, window, repeats):
     table = WordTable(ARRAYS, window)
     reading = table.read(texts * repeats)

@@ -11,7 +11,8 @@ from bipol_metric.classifiers.builtin.cascade import Cascade
 from bipol_metric.classifiers.builtin.findings import Findings, sigmoid, softmax
 from bipol_metric.classifiers.builtin.passages import passages, runs
 from bipol_metric.classifiers.protocol import ModelInfo, Request, Verdicts
-from bipol_metric.text.packed import Ints, PackedTexts
+from bipol_metric.text.arrays import Ints
+from bipol_metric.text.packed import PackedTexts
 from bipol_metric.text.units import Span
 
 

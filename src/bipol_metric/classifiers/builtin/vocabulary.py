@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bipol_metric.text.packed import Bytes, Ints
-from bipol_metric.text.spans import Spans, WordIndex, ranges
+from bipol_metric.text.arrays import Ints
+from bipol_metric.text.kernel.splitter import Parts, Splitter
+from bipol_metric.text.packed import PackedTexts
+from bipol_metric.text.words import QUOTE, split_words, word_rule
 
 UNKNOWN = 0
 _SHORTEST_PART, _LONGEST_PART = 4, 40  # bytes
@@ -19,8 +22,12 @@ class Vocabulary:
     """
 
     def __init__(self, words: Sequence[bytes], salience: Sequence[float]) -> None:
-        self._words, self._salience = words, np.asarray(salience)
-        self._index = WordIndex(words)
+        self._words, self._salience = words, np.asarray(salience, np.float32)
+        parts = Parts(self._salience, _SHORTEST_PART, _LONGEST_PART)
+        self._splitter = Splitter(words, word_rule, trimmed=QUOTE, parts=parts)
+
+    def __len__(self) -> int:
+        return len(self._words)
 
     def __getitem__(self, word: bytes) -> int:
         known = self._known
@@ -31,25 +38,15 @@ class Vocabulary:
         end = next((known[word[-n:]] for n in lengths if word[-n:] in known), UNKNOWN)
         return max(start, end, key=self._salience.item) if start and end else start or end
 
-    def rows(self, data: Bytes, spans: Spans) -> Ints:
-        """What indexing gives, for many words at once."""
-        rows = self._index.find(data, spans)
-        unknown = np.flatnonzero((rows == UNKNOWN) & (spans.lengths > _SHORTEST_PART))
-        starts, lengths = spans.starts[unknown], spans.lengths[unknown]
-        choices = np.minimum(lengths - 1, _LONGEST_PART) - _SHORTEST_PART + 1
-        words, sizes = ranges(np.full_like(choices, _SHORTEST_PART), choices)
-
-        def longest_known(part_starts: Ints) -> Ints:
-            found = self._index.find(data, Spans(part_starts, sizes))
-            ranked = np.where(found != UNKNOWN, sizes << 32 | found, UNKNOWN)
-            return np.maximum.reduceat(ranked, np.cumsum(choices) - choices) & 0xFFFFFFFF
-
-        if len(unknown):
-            start = longest_known(starts[words])
-            end = longest_known((starts + lengths)[words] - sizes)
-            tells_more = (end != UNKNOWN) & (self._salience[end] > self._salience[start])
-            rows[unknown] = np.where(tells_more | (start == UNKNOWN), end, start)
-        return rows
+    def rows(self, texts: PackedTexts) -> tuple[NDArray[np.uint32], Ints, Ints]:
+        """The rows of all texts' words, and each text's start and count. `UNKNOWN` follows each."""
+        split = self._splitter.split(texts)
+        starts, counts, more = split.firsts[:-1], np.diff(split.firsts) - 1, list[int]()
+        for index in split.hard.tolist():
+            rows = [self[word] for word in split_words(texts[index])]
+            starts[index], counts[index] = len(split.places) + len(more), len(rows)
+            more += *rows, UNKNOWN
+        return np.append(split.places, np.array(more, np.uint32)), starts, counts
 
     @cached_property
     def _known(self) -> dict[bytes, int]:
