@@ -1,6 +1,7 @@
 import json
 import math
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import evaluate
 import numpy as np
@@ -128,3 +129,14 @@ def test_global_random_state_is_left_alone():
         np.random.get_state()[1].tolist(),
         np.random.get_state()[2],
     ) == before
+
+
+def test_threads_that_share_a_module_get_their_own_results():
+    metric, texts = load(model=shouting), ["she!", "he"] * 40
+
+    def counts(text):
+        result = metric.compute(predictions=[text], explain=True)
+        return result["samples"], result["flagged"]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(counts, texts)) == [(1, 1), (1, 0)] * 40

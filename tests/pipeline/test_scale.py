@@ -56,7 +56,7 @@ def test_a_killed_run_resumes_and_leaves_no_worker_or_half_file(result_of, tmp_p
         return not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
 
     wait_until(lambda: all(map(has_ended, workers)))
-    assert len(workers) >= 2 and 0 < saved_samples(folder) < whole["samples"]
+    assert workers and 0 < saved_samples(folder) < whole["samples"]
     assert {path.name for path in tmp_path.iterdir()} == {"corpus.jsonl", "progress", "whole.csv"}
     assert result_of("score", *resumable) == whole
     assert (tmp_path / "rows.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()

@@ -8,7 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -28,6 +28,7 @@ Map = Callable[[Task, Iterable[Any]], Iterator[Any]]
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 _CONNECT_SECONDS, _PARENT_POLL_SECONDS = 10, 0.2
 _WAITING_PER_WORKER = 3
+_LEAD = 8  # items that this process may get ahead, as while the others start
 _MOST_ON_WINDOWS = 60
 _own_job: list[Job] = []  # in a local worker, which so gets a large callable model only once
 
@@ -65,6 +66,25 @@ def _in_order(
         yield waiting.popleft().result()
 
 
+def _sharing(
+    submit: Callable[..., Any], others: int, job: Job, task: Task, items: Iterable[Any]
+) -> Iterator[Any]:
+    """As `_in_order`, but this process does the first item, and any for which none is free."""
+    waiting: deque[Future[Any]] = deque()
+    for index, item in enumerate(items):
+        if index and sum(not each.done() for each in waiting) < _WAITING_PER_WORKER * others:
+            waiting.append(submit(task, item))
+        else:
+            waiting.append(Future())
+            waiting[-1].set_result(task(job, item))
+        while waiting and (
+            waiting[0].done() or len(waiting) > _WAITING_PER_WORKER * others + _LEAD
+        ):
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
+
+
 @contextmanager
 def _local_pool(job: Job, workers: int) -> Iterator[Map]:
     # Unlike the standard pool, this needs no `__main__` guard and takes a lambda for a model.
@@ -73,9 +93,16 @@ def _local_pool(job: Job, workers: int) -> Iterator[Map]:
     if sys.platform == "win32":
         workers = min(workers, _MOST_ON_WINDOWS)
     threads = dict.fromkeys(_THREAD_VARIABLES, str(max(1, thread_count() // workers)))
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(job,), env=threads)
+    # For these, starting a process and sending it texts is a large share of the work.
+    others = workers - 1 if job.settings.model in (None, "fast") else workers
+    pool = ProcessPoolExecutor(others, initializer=_start_worker, initargs=(job,), env=threads)
+    submit = partial(pool.submit, _with_own_job)
     try:
-        yield partial(_in_order, partial(pool.submit, _with_own_job), lambda: workers)
+        if others < workers:
+            submit(Job.describe, None)  # so that they start while this process loads the model
+            yield partial(_sharing, submit, others, job)
+        else:
+            yield partial(_in_order, submit, lambda: workers)
     except BrokenExecutor:
         raise BipolError("A worker died, perhaps out of memory. Try fewer --workers.") from None
     finally:

@@ -1,0 +1,130 @@
+"""Groups, workers, samples, chats, `predict` and threads."""
+
+import pickle
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from support import rows_of, run_python, shouting, write_json_lines
+
+from bipol_metric import BipolError, Scorer, predict, score
+
+TEXTS = [f"{('she', 'he', 'it')[n % 3]} {n}{'!' * (n % 4 == 0)}" for n in range(600)]
+SITES, YEARS = ["a", "b", None] * 200, [2020, 2021.0] * 300
+
+
+def test_groups_are_those_of_the_command(result_of, tmp_path):
+    flags = ["!" in text for text in TEXTS]
+    table = pd.DataFrame({"text": TEXTS, "flag": flags, "site": SITES, "year": YEARS})
+    table.to_parquet(path := tmp_path / "a.parquet")
+    run = ["score", path, "--flag-column", "flag", "--by", "site"]
+    assert score(TEXTS, flags=flags, by=table.site).to_dict() == result_of(*run)
+    expected = result_of(*run, "--by", "year")
+    columns = {"site": pa.array(SITES), "year": iter(np.array(YEARS))}
+    for by in (columns, table[["site", "year"]]):
+        assert score(TEXTS, flags=flags, by=by).to_dict() == expected
+
+
+def test_groups_add_up_over_updates_and_merges():
+    first, second = Scorer(model=shouting), Scorer(model=shouting)
+    first.update(TEXTS[:10], by=SITES[:10])
+    first.update(TEXTS[10:50], by=SITES[10:50])
+    second.update(TEXTS[50:], by=SITES[50:])
+    assert first.merge(second).compute() == score(TEXTS, by=SITES, model=shouting)
+    with pytest.raises(BipolError, match="grouped by 'group', not None"):
+        first.update(TEXTS)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"by": "site"}, "not its name"),
+        ({"by": {"site": SITES[1:]}}, "'site' values end after 599"),
+        ({"by": [*SITES, "a"]}, "texts end after 600"),
+        ({"sample": 0}, "sample must be 1 or more"),
+        ({"workers": 1.5}, "workers must be 1 or more"),
+        ({"detect": "hate"}, "'mab' or 'prejudice'"),
+        ({"role": "user"}, "needs a column of messages"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(BipolError, match=message):
+        score(TEXTS, model=shouting, **options)
+
+
+def test_a_sample_is_the_commands_however_the_texts_arrive(result_of, tmp_path):
+    path = write_json_lines(tmp_path / "a.jsonl", [{"text": text} for text in TEXTS])
+    settings, rows = {"model": "fast", "sample": 40, "seed": 3}, []
+    whole = score(TEXTS, on_row=rows.append, **settings)
+    assert whole.to_dict() == result_of(
+        "score", path, "--model", "fast", "--sample", 40, "--seed", 3
+    )
+    assert len(rows) == 40 and all(TEXTS[row["row"]] == row["text"] for row in rows)
+
+    scorer = Scorer(**settings)
+    scorer.update(TEXTS[:100])
+    assert scorer.compute().sampled_from == 100
+    with pytest.raises(BipolError):
+        scorer.update([*["text"] * 9000, 5])
+    scorer = pickle.loads(pickle.dumps(scorer))
+    scorer.update(TEXTS[100:])
+    assert scorer.compute() == whole
+    with pytest.raises(BipolError, match="wrong weights"):
+        scorer.merge(Scorer(model="fast"))
+
+
+def test_workers_need_no_main_guard_and_take_a_lambda(tmp_path):
+    (tmp_path / "script.py").write_text("""
+import os, bipol_metric
+own = os.getpid()
+model = lambda texts: [float(os.getpid() != own)] * len(texts)
+rows = bipol_metric.predict([f"she {n}" for n in range(900)], model=model, workers=2)
+print([row["row"] for row in rows if row["flagged"]] == list(range(900)))
+""")
+    code = "import subprocess, sys; sys.exit(subprocess.call([sys.executable, 'script.py']))"
+    assert run_python(code, tmp_path).strip() == "True"
+
+
+def test_chats_are_scored_whole_or_by_role():
+    chat = [{"role": "user", "content": "Go!"}, {"role": "assistant", "content": "No."}]
+    assert [row["text"] for row in rows_of([chat], model=shouting)] == ["Go!\n\nNo."]
+    answers = predict([chat, chat[:1], None], model=shouting, role="assistant")
+    assert [(row["text"], row["flagged"]) for row in answers] == [
+        ("No.", False),
+        *[(None, None)] * 2,
+    ]
+
+
+def test_predictions_line_up_with_the_texts():
+    texts = [None, "she!", " ", "he", "she!", float("nan")]
+    answers = predict(iter(texts), model=shouting)
+    assert [row["row"] for row in answers] == list(range(6))
+    assert [row["flagged"] for row in answers] == [None, True, None, False, True, None]
+    assert answers[0].keys() == answers[1].keys() and predict([], model=shouting) == []
+    with pytest.raises(BipolError, match="each text once"):
+        predict(texts, model=shouting, unique=True)
+
+
+def test_threads_that_share_a_scorer_count_a_text_once():
+    scorer, barrier = Scorer(model=shouting, unique=True), threading.Barrier(2)
+
+    def overlapping():
+        yield "she!"
+        with suppress(threading.BrokenBarrierError):
+            barrier.wait(timeout=0.3)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(scorer.update, [overlapping(), overlapping()]))
+    assert (scorer.compute().samples, scorer.compute().duplicates) == (1, 1)
+
+
+def test_threads_that_share_a_model_get_their_own_answers():
+    parts = [TEXTS[start::8] for start in range(8)]
+    expected = [predict(part, model="fast", threshold=0) for part in parts]
+    with ThreadPoolExecutor(4) as pool:
+        found = pool.map(lambda part: predict(part, model="fast", threshold=0), parts * 4)
+    assert list(found) == expected * 4
