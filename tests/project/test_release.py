@@ -1,0 +1,141 @@
+"""What bipol 0.1.0 wrote still opens, what it computed stays, and its import paths still work."""
+
+import json
+import pickle
+import pkgutil
+import shutil
+import subprocess
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from release_corpus import ROW_KEYS, summary
+from support import ROOT, read_csv, read_json_lines
+
+import bipol_metric
+from bipol_metric import BipolError, Result, score
+from bipol_metric.released_paths import MOVED
+
+COMMIT = "6e40e16"
+SETTINGS = ("--model", "model", "--lexicon", "lexicon")
+RUN = ("score", "corpus.csv", *SETTINGS, "--by", "year", "--label-column", "gold", "--unique")
+
+
+@pytest.fixture(autouse=True)
+def in_a_copy(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "tests/fixtures/release-0.1.0", tmp_path / "copy"))
+
+
+def saved(name):
+    return json.loads(Path(name).read_bytes())
+
+
+def assert_holds(new, old):
+    """Newer results may have more keys. Intervals depend on NumPy's random streams."""
+    for key, value in old.items():
+        if key in ("a", "b") and isinstance(value, dict):
+            assert_holds(new[key], value)
+        elif key in ("groups", "axes") and "format_version" in old:
+            assert new[key].keys() == value.keys()
+            for name in value:
+                assert_holds(new[key][name], value[name])
+        elif key.endswith(("low", "high", "p_value", "p_adjusted")):
+            assert new[key] == pytest.approx(value, abs=0.05)
+        else:
+            assert new[key] == value, key
+
+
+def test_scores_rows_samples_and_comparisons_are_the_same(result_of):
+    old = saved("result.json")
+    assert 0 < old["flagged"] < old["samples"] and old["coverage"]
+    assert_holds(result_of(*RUN, "--rows", "new.jsonl"), old)
+    for new, row in zip(
+        read_json_lines(Path("new.jsonl")), read_json_lines(Path("rows.jsonl")), strict=True
+    ):
+        assert new.items() >= row.items()
+    sampled = result_of("score", "corpus.csv", *SETTINGS, "--sample", 9, "--seed", 4)
+    assert_holds(sampled, saved("sample.json"))
+    compared = result_of("compare", "corpus.csv", "sample.json", *SETTINGS)
+    assert_holds(compared, saved("comparison.json"))
+
+
+def test_a_saved_result_opens_merges_and_reports(result_of):
+    old = saved("result.json")
+    assert Result.from_dict(old).to_dict() == {**old, "detect": "mab"}
+    assert_holds(result_of("merge", "result.json", "--report", "report.html"), old)
+    assert Result.from_dict(saved("comparison.json")["b"]).samples == 9
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet"])
+def test_saved_rows_are_scored_again(result_of, suffix):
+    again = result_of(
+        "score", f"rows.{suffix}", "--rescore", "--lexicon", "lexicon", "--rows", "new.jsonl"
+    )
+    for key in ("bipol", "axes", "signature", "macro_f1"):
+        assert again[key] == saved("result.json")[key]
+    new, old = (read_json_lines(Path(name)) for name in ("new.jsonl", "rows.jsonl"))
+    assert [[row[key] for key in ROW_KEYS] for row in new] == [
+        [row[key] for key in ROW_KEYS] for row in old
+    ]
+
+
+def test_a_half_done_run_resumes(result_of):
+    assert saved("progress/bipol_checkpoint.json")["tally"]["samples"] == 10
+    resumed = result_of(*RUN, "--checkpoint", "progress", "--rows", "resumed.jsonl")
+    assert resumed == result_of(*RUN, "--rows", "whole.jsonl")
+    assert Path("resumed.jsonl").read_bytes() == Path("whole.jsonl").read_bytes()
+
+
+def test_pickles_open_and_a_scorer_goes_on():
+    scorer, result, comparison = pickle.loads(Path("objects.pickle").read_bytes())
+    assert scorer.compute().tally == result.tally and "| bipol |" in comparison.to_table()
+    assert comparison.to_dict()["a"] == result.to_dict()
+    texts = [row["text"] for row in read_csv(Path("corpus.csv"))]
+    scorer.update(texts[20:])
+    assert scorer.compute() == score(texts, model="model", lexicon="lexicon", unique=True)
+
+
+def test_its_model_folders_say_that_they_have_no_prejudice_head():
+    with pytest.raises(BipolError, match="no prejudice head"):
+        score("a", model="model", detect="prejudice")
+
+
+def test_its_own_models_and_lexica_give_the_same_on_thousands_of_rows():
+    command = ["git", "-C", ROOT, "archive", "-o", Path("release.tar").resolve(), COMMIT]
+    if not shutil.which("git") or subprocess.run([*command, "models", "lexica"]).returncode:
+        pytest.skip("needs the release's weights, from the git history")
+    shutil.unpack_archive("release.tar")
+    assert summary(score, Path("models"), Path("lexica")) == saved("summary.json")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "classifiers.built_in:MANIFEST",
+        "classifiers.word_table:split_words",
+        "cli.main:main",
+        "corpus.columns:Columns",
+        "corpus.reading:open_corpus",
+        "errors:BipolError",
+        "evaluate_support:Accumulator",
+        "present.demo:launch",
+        "present.tables:table",
+        "scorer:Scorer",
+        "scoring.result:Result",
+        "trainer:BipolCallback",
+        "trainer:make_compute_metrics",
+        "training.dataset_folder:features",
+    ],
+)
+def test_a_released_name_is_where_it_was(name):
+    if extra := {"present.demo": "gradio", "trainer": "accelerate"}.get(name.partition(":")[0]):
+        pytest.importorskip(extra)
+    assert pkgutil.resolve_name(f"bipol_metric.{name}")
+
+
+def test_every_forward_leads_somewhere_and_hides_nothing():
+    package = Path(bipol_metric.__file__).parent
+    for old, homes in MOVED.items():
+        assert not package.joinpath(*old.split(".")).with_suffix(".py").exists()
+        assert all(package.joinpath(*home.split(".")).with_suffix(".py").exists() for home in homes)
+    assert import_module("bipol_metric.errors").BipolError is BipolError
