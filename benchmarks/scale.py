@@ -25,8 +25,8 @@ from bipol_metric.readers.corpus import Reading, open_corpus
 SMALL, LARGE = 100_000, 1_000_000
 PREPARED = {"train": 1_800_000, "val": 100_000, "test": 100_000}
 IN_MEMORY = """
-import json, sys, time
-texts = json.load(open(sys.argv[1]))
+import itertools, json, sys, time
+texts = list(itertools.islice(itertools.cycle(json.load(open(sys.argv[1]))), int(sys.argv[2])))
 started = time.perf_counter()
 import bipol_metric
 bipol_metric.score(texts, model="fast")
@@ -35,15 +35,15 @@ print(time.perf_counter() - started)
 
 
 def run_bipol(*arguments: object) -> tuple[float, float]:
-    """Seconds from process start, and the peak megabytes of all its processes together."""
+    """Seconds from process start, and the peak megabytes of its largest process."""
     started, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", "bipol_metric", *map(str, arguments)]
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
+                peak = max(peak, *(p.memory_info().rss for p in [process, *process.children()]))
             with suppress(psutil.TimeoutExpired):
-                process.wait(0.5)
+                process.wait(0.05)
     if process.returncode:
         raise SystemExit(f"{command} failed")
     return time.perf_counter() - started, peak / 1e6
@@ -63,33 +63,26 @@ def write(path: Path, texts: list[str], size: int) -> Path:
 def reading_seconds(path: Path) -> float:
     started = time.perf_counter()
     with open_corpus([str(path)], Reading()) as corpus:
-        sum(1 for _ in corpus.records())
+        sum(map(len, corpus.batches()))
     return time.perf_counter() - started
 
 
 def scoring(folder: Path, texts: list[str]) -> Iterator[str]:
-    (folder / "texts.json").write_text(json.dumps(texts[:SMALL]))
-    in_memory = float(
-        subprocess.check_output([sys.executable, "-c", IN_MEMORY, folder / "texts.json"])
-    )
-    yield "| file | rows | workers | rows a second | time / in memory | reading | peak MB |"
+    (folder / "texts.json").write_text(json.dumps(texts))
+    yield "| input | rows | workers | rows a second | time / in memory | reading | peak MB |"
     yield "| --- " * 7 + "|"
-    yield f"| in memory | {SMALL:,} | 1 | {SMALL / in_memory:,.0f} | 1.00 | | |"
-    runs = [(kind, SMALL, 1) for kind in ("jsonl", "csv", "parquet")]
-    for kind, size, workers in [
-        *runs,
-        ("jsonl", SMALL, 2),
-        ("jsonl", LARGE, 1),
-        ("jsonl", LARGE, 2),
-    ]:
-        path = folder / f"{size}.{kind}"
-        if not path.exists():
-            write(path, texts, size)
-        seconds, peak = run_bipol("score", path, "--model", "fast", "--workers", workers)
-        share = f"{reading_seconds(path) / seconds:.0%}" if workers == 1 else ""
-        ratio = seconds / size / (in_memory / SMALL)
-        measured = f"{size / seconds:,.0f} | {ratio:.2f} | {share} | {peak:,.0f}"
-        yield f"| {kind} | {size:,} | {workers} | {measured} |"
+    for size in (SMALL, LARGE):
+        command = [sys.executable, "-c", IN_MEMORY, str(folder / "texts.json"), str(size)]
+        in_memory = float(subprocess.check_output(command))
+        yield f"| in memory | {size:,} | 1 | {size / in_memory:,.0f} | 1.00 | | |"
+        for kind, workers in (("csv", 1), ("parquet", 1), ("jsonl", 1), ("jsonl", 2)):
+            path = folder / f"{size}.{kind}"
+            if not path.exists():
+                write(path, texts, size)
+            seconds, peak = run_bipol("score", path, "--model", "fast", "--workers", workers)
+            share = f"{reading_seconds(path) / seconds:.0%}" if workers == 1 else ""
+            measured = f"{size / seconds:,.0f} | {seconds / in_memory:.2f} | {share} | {peak:,.0f}"
+            yield f"| {kind} | {size:,} | {workers} | {measured} |"
 
 
 def growth() -> Iterator[str]:

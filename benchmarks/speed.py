@@ -1,25 +1,31 @@
-"""Rows a second and peak memory beside a peer, each in a process of its own, and start-up time.
+"""Speed and peak memory beside two peers, each in a process of its own, and start-up time.
 
-The peer is what evaluate's `toxicity` runs: a RoBERTa-base pipeline, one row at a time. Its head
-is untrained here, which makes no difference to its speed. Needs the `hub` extra, Linux or macOS.
+`default` meets what evaluate's `toxicity` runs: a RoBERTa-base pipeline, one row at a time. Its
+head is untrained here, which makes no difference to its speed. `fast`, lexica and all, meets
+fastText's bare `predict` with word bigrams. Needs the `benchmarks` extra, and Linux or macOS.
 """
 
 import argparse
 import multiprocessing
+import re
 import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
 import bipol_metric
 
 PEER = "FacebookAI/roberta-base"
+DETECTORS = ("mab", "prejudice")
+ROUNDS = 5
 Run = Callable[[list[str]], object]
 
 
@@ -43,12 +49,8 @@ def peer_in_bipol(folder: str) -> Run:
     return lambda texts: bipol_metric.score(texts, model=folder, device="cpu")
 
 
-def default_model(_folder: str) -> Run:
-    return bipol_metric.score
-
-
-def fast_model(_folder: str) -> Run:
-    return lambda texts: bipol_metric.score(texts, model="fast")
+def built_in(settings: dict[str, Any], _folder: str) -> Run:
+    return partial(bipol_metric.score, **settings)
 
 
 def measure(prepare: Callable[[str], Run], folder: str, texts: list[str]) -> tuple[float, float]:
@@ -83,37 +85,102 @@ def median_seconds(*arguments: str) -> float:
     return statistics.median(once() for _ in range(5))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder, with dev/")
-    parser.add_argument("--rows", type=int, default=400, help="for all but `fast`, which gets all")
-    arguments = parser.parse_args()
-    texts = in_new_process(read_texts, arguments.data)
-    runs = {
+def against_roberta(data: Path, rows: int) -> Iterator[str]:
+    texts = in_new_process(read_texts, data)[:rows]
+    runs: dict[str, Callable[[str], Run]] = {
         "peer: RoBERTa-base `pipeline`": peer_pipeline,
         "the same checkpoint through bipol": peer_in_bipol,
-        "`default`": default_model,
-        "`fast`": fast_model,
+        **{f"`default`, {name}": partial(built_in, {"detect": name}) for name in DETECTORS},
     }
+    yield "| | rows a second | times the peer | peak MB | share of the peer's |"
+    yield "| --- " * 5 + "|"
+    results = []
     with tempfile.TemporaryDirectory() as folder:
         in_new_process(save_peer, folder)
-        results = [
-            in_new_process(
-                measure, prepare, folder, texts[: None if "`fast`" in name else arguments.rows]
-            )
-            for name, prepare in runs.items()
-        ]
+        for name, prepare in runs.items():
+            results.append(in_new_process(measure, prepare, folder, texts))
+            (peer_rate, peer_peak), (rate, peak) = results[0], results[-1]
+            cells = f"{rate:,.1f} | {rate / peer_rate:,.2f} | {peak:,.0f} | {peak / peer_peak:.0%}"
+            yield f"| {name} | {cells} |"
 
-    peer_rate, peer_peak = results[0]
-    print("| | rows a second | times the peer | peak MB | share of the peer's |")
-    print("| --- " * 5 + "|")
-    for name, (rate, peak) in zip(runs, results, strict=True):
-        cells = f"{rate:,.1f} | {rate / peer_rate:,.2f} | {peak:,.0f} | {peak / peer_peak:.0%}"
-        print(f"| {name} | {cells} |")
+
+def for_fasttext(texts: Iterable[str]) -> list[str]:
+    return [" ".join(re.findall(r"\w+|[^\w\s]", text.lower())) for text in texts]
+
+
+def train_fasttext(data: Path) -> Any:
+    """On MAB's two sources, with MAB's label where the raters' share is known."""
+    import fasttext
+    import pandas as pd
+
+    names = ("civil_comments", "sbic")
+    rows = pd.concat(pd.read_parquet(data / f"train/{name}.parquet") for name in names)
+    rows = rows.sample(frac=1, random_state=0)
+    labels = (rows.score >= 0.1) | (rows.score.isna() & (rows.label == 1))
+    lines = (
+        f"__label__{int(label)} {text}\n"
+        for label, text in zip(labels, for_fasttext(rows.text), strict=True)
+    )
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
+        file.writelines(lines)
+        file.flush()
+        return fasttext.train_supervised(file.name, wordNgrams=2, lr=0.3, thread=1, verbose=0)
+
+
+def against_fasttext(data: Path, detectors: Iterable[str] = DETECTORS) -> list[str]:
+    """fastText's texts are prepared beforehand, and its threshold is the best for these rows."""
+    import pandas as pd
+
+    model, dev = train_fasttext(data), pd.read_parquet(data / "dev/mab_en.parquet")
+    answers = zip(*model.predict(for_fasttext(dev.text), k=2), strict=True)
+    chances = [dict(zip(*answer, strict=True))["__label__1"] for answer in answers]
+    flags = ([chance >= cut / 20 for chance in chances] for cut in range(1, 20))
+    qualities = [
+        max(bipol_metric.score(dev.text, dev.label, flags=each).macro_f1 or 0 for each in flags),
+        bipol_metric.score(dev.text, dev.label, model="fast").macro_f1,
+    ]
+
+    texts = list(pd.read_parquet(data / "train/civil_comments.parquet").text)
+    runs = {"peer: fastText": partial(model.predict, for_fasttext(texts))}
+    for name in detectors:
+        runs[f"`fast`, {name}"] = partial(bipol_metric.score, texts, model="fast", detect=name)
+    seconds: dict[str, list[float]] = {name: [] for name in runs}
+    for _ in range(ROUNDS):  # by turns, so that a busy moment does not favour one
+        for name, run in runs.items():
+            started = time.process_time()
+            run()
+            seconds[name].append(time.process_time() - started)
+
+    megabytes = sum(len(text.encode()) for text in texts) / 1e6
+    rates = [megabytes / statistics.median(times) for times in seconds.values()]
+    lines = ["| | MB a CPU second | times the peer | macro F1 on `mab_en` |", "| --- " * 4 + "|"]
+    for name, rate, quality in zip_longest(runs, rates, qualities):
+        f1 = "" if quality is None else f"{quality:.3f}"
+        lines.append(f"| {name} | {rate:.1f} | {rate / rates[0]:.2f} | {f1} |")
+    return lines
+
+
+def start_up() -> Iterator[str]:
     ours = median_seconds("-m", "bipol_metric", "score", "-")
     theirs = median_seconds("-c", "from transformers import pipeline")
-    print(f"\nOne sentence, from process start: {ours:.2f} s")
-    print(f"That is {ours / theirs:.0%} of the time it takes to import the peer's `pipeline`.")
+    yield f"One sentence, from process start: {ours:.2f} s"
+    yield f"That is {ours / theirs:.0%} of the time it takes to import the peer's `pipeline`."
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the data folder, with dev/ and train/")
+    parser.add_argument("--rows", type=int, default=400, help="for `default` and its peer")
+    parser.add_argument("--only", choices=("default", "fast", "start"))
+    arguments = parser.parse_args()
+    parts: dict[str, Callable[[], Iterable[str]]] = {
+        "default": partial(against_roberta, arguments.data, arguments.rows),
+        "fast": partial(in_new_process, against_fasttext, arguments.data),
+        "start": start_up,
+    }
+    for name in [arguments.only] if arguments.only else parts:
+        for line in chain(parts[name](), [""]):
+            print(line, flush=True)
 
 
 if __name__ == "__main__":
