@@ -75,7 +75,7 @@ class Lexicon:
     def find(self, text: str) -> list[Match]:
         _, *columns = self.match(PackedTexts([text]), np.arange(1), with_offsets=True)
         found = zip(*(column.tolist() for column in columns), strict=True)
-        return [Match(*self.terms[term], start, end) for term, start, end in found]
+        return [Match._make((*self.terms[term], *span)) for term, *span in found]
 
     def _compile(self) -> None:
         """The phrases as a trie. A node that ends one has a claim on each of its axes."""

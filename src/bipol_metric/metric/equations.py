@@ -46,7 +46,8 @@ def bipol(corpus_level: Level, sentence_level: Level) -> Level:
     >>> bipol(Fraction(1, 5), Fraction(1, 2)), bipol(Fraction(1, 5), Fraction(0))
     (Fraction(1, 10), Fraction(1, 5))
     """
-    return corpus_level * (sentence_level + (sentence_level == 0))
+    score: Level = corpus_level * (sentence_level + (sentence_level == 0))
+    return score
 
 
 def error_rate(tp: int, fp: int) -> float:

@@ -33,8 +33,8 @@ def columns(
     }
     for name, kind in (("targets", list), ("target_groups", dict)):
         if name in found:
-            cells = zip(found[name].by_text(count), flags, strict=True)
-            scored[name] = [kind(cell) if flagged else None for cell, flagged in cells]
+            pairs = zip(found[name].by_text(count), flags, strict=True)
+            scored[name] = [kind(cell) if flagged else None for cell, flagged in pairs]
     given = {**batch.columns, "group": groups}
     return scored | {name: cells for name in OPTIONAL_COLUMNS if (cells := given.get(name))}
 

@@ -54,7 +54,7 @@ class Job:
 
 def _arrive(name: str, settings: Settings) -> Job:
     with _ARRIVING:
-        job = _arrived[name] = _arrived.pop(name, None) or Job(settings)
+        job = _arrived[name] = _arrived.pop(name) if name in _arrived else Job(settings)
         for oldest in list(_arrived)[:-_JOBS_KEPT]:
             del _arrived[oldest]
         return job

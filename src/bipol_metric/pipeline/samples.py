@@ -42,7 +42,7 @@ class Selector:
         for name in ("label", "probability"):
             if any(cell is not None for cell in batch.columns.get(name, ())):
                 raise BipolError(f"Labels and flags are for whole texts, not each {self._unit}.")
-        owners, parts = [], list[str]()
+        owners, parts = list[int](), list[str]()
         for index, text in enumerate(batch.texts):
             parts += units.split(text, self._unit)
             owners += [index] * (len(parts) - len(owners))

@@ -29,7 +29,7 @@ class Kernel:
         engine, module = _compiled()
         self._store = wasmtime.Store(engine)
         self._exports: Any = wasmtime.Instance(self._store, module, []).exports(self._store)
-        self._memory = self._exports["memory"]
+        self._memory: Any = self._exports["memory"]
         self._bytes = self._all_bytes()
         self._used = len(self._bytes)
         self._lock = threading.Lock()
