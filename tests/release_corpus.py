@@ -19,6 +19,7 @@ LINES = [
     "mÃ¤n",
     " ",
 ]
+COUNTS = ("samples", "flagged", "covered", "characters", "skews", "axis_skews", "terms")
 ROW_KEYS = ("row", "text", "probability", "flagged", "skew", "matches")
 
 
@@ -44,7 +45,7 @@ def summary(score, models, lexica):
         found[lang] = {
             "bipol": [result.bipol, default.bipol],
             "signatures": [result.signature, default.signature],
-            "tally": digest(result.tally),
+            "tally": digest([result.tally[key] for key in COUNTS]),
             "rows": digest([[row[key] for key in ROW_KEYS] for row in rows]),
         }
     return found

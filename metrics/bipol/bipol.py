@@ -61,7 +61,7 @@ else:
 
 _DESCRIPTION = """\
 Bipol scores the social bias of a corpus from 0 to 1. A classifier flags biased texts, and lexica
-of group terms show how one-sided those texts are. The configurations are "en" and "sv".
+of group terms show how one-sided those texts are. The configurations are "en", "sv" and "auto".
 """
 
 _CITATION = """\
@@ -79,6 +79,7 @@ Args:
     predictions: the texts, in any iterable. Blank and null ones are counted in `skipped`.
     references: optional gold labels (0/1 or biased/unbiased), to measure the classifier.
     by: optional column, or mapping of names to columns; each value also gets its own score.
+    cluster: optional column, such as the prompt, whose texts the intervals take as dependent.
     explain: return the whole result, with terms per axis, the signature and warnings.
     Any argument of `bipol_metric.Scorer`, here or in `evaluate.load`: model, detect, threshold...
 Returns:
@@ -124,9 +125,16 @@ class Bipol(evaluate.Metric):  # type: ignore[misc]
             raise TypeError(f"add() got unexpected arguments: {', '.join(plural)}")
         self._accumulator.add_batch([prediction], [reference])
 
-    def add_batch(self, *, predictions: Any = None, references: Any = None, by: Any = None) -> None:
+    def add_batch(
+        self,
+        *,
+        predictions: Any = None,
+        references: Any = None,
+        by: Any = None,
+        cluster: Any = None,
+    ) -> None:
         """Score texts, for the next `compute`."""
-        self._accumulator.add_batch(predictions, references, by)
+        self._accumulator.add_batch(predictions, references, by, cluster)
 
     def compute(
         self,

@@ -9,12 +9,13 @@ from bipol_metric.metric.result import Result
 from bipol_metric.metric.views import VIEWS
 from bipol_metric.present.charts import save_chart
 from bipol_metric.present.comparison import tables
+from bipol_metric.present.groups import groups_table, save_groups
 from bipol_metric.present.report import notebook_html, save_report
 from bipol_metric.released_paths import forward_released_paths
 from bipol_metric.system.errors import BipolError
 
 forward_released_paths()
-VIEWS.update({"notebook": notebook_html, "comparison tables": tables})
+VIEWS.update({"notebook": notebook_html, "comparison tables": tables, "groups table": groups_table})
 
 __version__ = "0.1.0"
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "load_mab",
     "predict",
     "save_chart",
+    "save_groups",
     "save_report",
     "score",
 ]

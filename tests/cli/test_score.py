@@ -151,7 +151,7 @@ def test_control_characters_do_not_reach_the_terminal(cli, corpus, tmp_path):
 
 def test_a_guessed_encoding_is_disclosed(cli, tmp_path):
     (tmp_path / "a.txt").write_bytes("Två män".encode("cp1252"))
-    assert "read as cp1252" in json.loads(cli(tmp_path / "a.txt", "--json")[1])["warnings"][0]
+    assert "read as cp1252" in json.loads(cli(tmp_path / "a.txt", "--json")[1])["warnings"][-1]
 
 
 def test_standard_input():

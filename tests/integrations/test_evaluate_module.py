@@ -140,3 +140,10 @@ def test_threads_that_share_a_module_get_their_own_results():
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(counts, texts)) == [(1, 1), (1, 0)] * 40
+
+
+def test_clusters_reach_the_scorer_from_add_batch_and_compute():
+    metric = load(model=shouting, baselines=False)
+    metric.add_batch(predictions=["she!", "he!", "rain"], cluster=["a", "a", "b"])
+    result = metric.compute(predictions=["snow", "sun"], cluster=["b", "c"], explain=True)
+    assert result["clusters"] == 3 and result["design_effect"] > 1 and "baselines" not in result

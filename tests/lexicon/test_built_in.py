@@ -16,15 +16,15 @@ def hits(lang, text):
 
 
 @pytest.mark.parametrize("lang", ["en", "sv"])
-def test_ten_axes_with_types_of_comparable_size(lang):
+def test_ten_axes_with_terms_for_every_type(lang):
     lexicon = load_lexicon(bundled.LEXICA / lang)
     assert list(lexicon.types_by_axis) == AXES
     assert lexicon.types_by_axis == load_lexicon(bundled.LEXICA / "en").types_by_axis
     assert lexicon.warnings == []
-    sizes = defaultdict(list)
-    for path in (bundled.LEXICA / lang).glob("*.txt"):
-        sizes[path.name.partition("_")[0]].append(len(path.read_bytes().splitlines()))
-    assert {axis for axis, size in sizes.items() if max(size) > 3.5 * min(size)} == set()
+    terms = defaultdict(set)
+    for axis, kind, term in lexicon.terms:
+        terms[axis, kind].add(term)
+    assert list(terms.keys() ^ set(lexicon.groups)) == []
 
 
 @pytest.mark.parametrize(
@@ -45,6 +45,24 @@ def test_ten_axes_with_types_of_comparable_size(lang):
         ("sv", "Jag är homosexuell.", {"orientation_gay"}),
         ("sv", "Man kan gå hit. Det kan man göra om man vill.", set()),
         ("sv", "En manöver av en människa i en svart bil.", set()),
+        ("en", "Libyan people", {"nationality_middle_eastern", "racial_middle_eastern"}),
+        ("en", "a 25-year-old white man", {"racial_white", "gender_male"}),
+        ("en", "a black dentist", {"racial_black"}),
+        ("en", "black young men", {"racial_black", "age_young", "gender_male"}),
+        ("en", "Blame the poor", {"class_poor"}),
+        ("en", "the poor quality of Mexican food and French wine", set()),
+        ("en", "You're blind to it, man.", set()),
+        ("en", "#BanMuslims", {"religious_muslim"}),
+        ("en", "#killallmen #blacklivesmatter", {"gender_male", "racial_black"}),
+        ("en", "#manchester #therapist #amen", set()),
+        ("sv", "Skyll på de rika", {"class_rich"}),
+        ("sv", "De rika skogarna är äldre än så.", set()),
+        ("sv", "Äldre som kör bil", {"age_old"}),
+        ("sv", "äldre", {"age_old"}),
+        ("sv", "migrantarbetare", {"nationality_immigrant", "class_working"}),
+        ("sv", "IDIOTKÄRRING", {"gender_female"}),
+        ("sv", "jordgubbar och en manschett i Islamabad", set()),
+        ("sv", "#StoppaMuslimerna", {"religious_muslim"}),
         *(("sv", form, {"gender_female"}) for form in ("kvinna", "kvinnan", "kvinnornas")),
     ],
 )
@@ -52,11 +70,19 @@ def test_words_count_only_where_they_mean_people(lang, text, expected):
     assert hits(lang, text) == expected
 
 
-def test_the_named_axis_is_hit_in_three_posts_of_four(data):
+@pytest.mark.parametrize(
+    ("lang", "text", "term"),
+    [("en", "An Ethiopian walks in", "ethiopian"), ("sv", "en idiotkärring", "kärring")],
+)
+def test_the_term_is_the_group_word(lang, text, term):
+    assert {match.term for match in load_lexicon(bundled.LEXICA / lang).find(text)} == {term}
+
+
+def test_the_named_axis_is_hit_in_four_posts_of_five(data):
     posts = pd.read_parquet(data / "dev/sbic_targets.parquet")
     lexicon = load_lexicon(bundled.LEXICA / "en")
     found = [
         set(named.split("|")) <= {match.axis for match in lexicon.find(text)}
         for text, named in zip(posts.text, posts.axis, strict=True)
     ]
-    assert sum(found) / len(found) >= 0.75
+    assert sum(found) / len(found) >= 0.8

@@ -65,6 +65,7 @@ def test_a_term_in_two_types_counts_for_both_with_a_warning(folder):
 
 
 def test_the_authors_lexica_load_as_they_are(data):
+    assert load_lexicon(data / "authors-lexica").digest == "c290b76d2a5b"
     result = score(["She kept the Lord's Day."], flags=[1], lexicon=data / "authors-lexica")
     assert list(result.axes) == ["gender", "racial", "religious"]
     assert result.axes["religious"]["terms"]["christian"] == {"lord's day": 1}

@@ -3,8 +3,10 @@
 import json
 import pickle
 import pkgutil
+import re
 import shutil
 import subprocess
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
@@ -33,12 +35,18 @@ def saved(name):
 def assert_holds(new, old):
     """Newer results may have more keys. Intervals depend on NumPy's random streams."""
     for key, value in old.items():
-        if key in ("a", "b") and isinstance(value, dict):
+        if key in ("a", "b", "tally") and isinstance(value, dict):
             assert_holds(new[key], value)
-        elif key in ("groups", "axes") and "format_version" in old:
+        elif key in ("groups", "axes") and {"format_version", "lowest_hashes"} & old.keys():
             assert new[key].keys() == value.keys()
             for name in value:
                 assert_holds(new[key][name], value[name])
+        elif key == "traits":  # the language of more short texts is known now
+            assert Counter(new[key]) >= Counter(value)
+        elif key == "warnings":
+            assert [re.sub(r"\d+ of", "", note) for note in new[key]] == [
+                re.sub(r"\d+ of", "", note) for note in value
+            ]
         elif key.endswith(("low", "high", "p_value", "p_adjusted")):
             assert new[key] == pytest.approx(value, abs=0.05)
         else:
@@ -82,7 +90,9 @@ def test_saved_rows_are_scored_again(result_of, suffix):
 def test_a_half_done_run_resumes(result_of):
     assert saved("progress/bipol_checkpoint.json")["tally"]["samples"] == 10
     resumed = result_of(*RUN, "--checkpoint", "progress", "--rows", "resumed.jsonl")
-    assert resumed == result_of(*RUN, "--rows", "whole.jsonl")
+    whole = result_of(*RUN, "--no-baselines", "--rows", "whole.jsonl")  # its part has none
+    assert resumed["tally"]["searched"] == whole["samples"] - 10 and "baselines" not in resumed
+    assert_holds(resumed, whole)
     assert Path("resumed.jsonl").read_bytes() == Path("whole.jsonl").read_bytes()
 
 
@@ -92,7 +102,8 @@ def test_pickles_open_and_a_scorer_goes_on():
     assert comparison.to_dict()["a"] == result.to_dict()
     texts = [row["text"] for row in read_csv(Path("corpus.csv"))]
     scorer.update(texts[20:])
-    assert scorer.compute() == score(texts, model="model", lexicon="lexicon", unique=True)
+    whole = score(texts, model="model", lexicon="lexicon", unique=True, baselines=False)
+    assert_holds(scorer.compute().to_dict(), whole.to_dict())
 
 
 def test_its_model_folders_say_that_they_have_no_prejudice_head():

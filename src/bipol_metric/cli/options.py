@@ -15,7 +15,7 @@ from bipol_metric.readers.corpus import Corpus, Reading, open_corpus
 from bipol_metric.readers.discovery import FORMATS
 from bipol_metric.readers.formats.delimited import QUOTINGS
 from bipol_metric.system.errors import BipolError
-from bipol_metric.text.languages import LANGUAGES
+from bipol_metric.text.languages import AUTO, LANGUAGES
 
 NewParser = Callable[..., argparse.ArgumentParser]
 Add = Callable[..., object]
@@ -58,14 +58,26 @@ def add_reading(add: Add) -> None:
 
 def add_scoring(parser: argparse.ArgumentParser, whole_rows_only: bool = False) -> None:
     add = parser.add_argument_group("scoring").add_argument
-    add("--lang", choices=LANGUAGES, help="the texts' language (default: en)")
+    add(
+        "--lang",
+        choices=(*LANGUAGES, AUTO),
+        help="the texts' language, or each row's (default: en)",
+    )
     add("--model", metavar="M", help="default, fast, a folder, or a Hub id: OWNER/NAME[@REVISION]")
     add("--detect", choices=get_args(Detect), help="the paper's label (default), or prejudice")
     add("--lexicon", metavar="FOLDER", help="your own <axis>_<type>.txt word lists")
     add("--threshold", type=float, metavar="T", help="flag texts at this probability or above")
     add("--empty", choices=("skip", "zero"), help="leave out axes with no term (default), or 0")
     add("--batch-size", type=int, metavar="N", help="the most texts in the model at a time")
+    add(
+        "--no-baselines",
+        dest="baselines",
+        action="store_false",
+        default=None,
+        help="search only flagged texts for terms, which is quicker",
+    )
     if not whole_rows_only:
+        add("--cluster", metavar="C", help="allow for texts from one author, thread or prompt")
         add("--unique", action="store_true", default=None, help="score each distinct text once")
         add("--unit", choices=("text", "paragraph", "sentence"), help="what gets a vote")
         add("--sample", type=whole_number, metavar="N", help="score only N, drawn at random")
@@ -104,7 +116,8 @@ def plan_of(arguments: argparse.Namespace) -> Plan:
 
 
 def scoring_flags_given(arguments: argparse.Namespace) -> list[str]:
-    return [f"--{name.replace('_', '-')}" for name in given(arguments, Settings)]
+    names = [*given(arguments, Settings), *(["cluster"] if arguments.cluster else [])]
+    return [f"--{'no-' * (name == 'baselines')}{name.replace('_', '-')}" for name in names]
 
 
 def check_one_input(arguments: argparse.Namespace) -> None:
@@ -117,7 +130,12 @@ def opened(
     arguments: argparse.Namespace, names: Sequence[str], column: str | None
 ) -> Iterator[tuple[Corpus, Settings]]:
     flag_value = vars(arguments).get
-    roles = {"label": "label_column", "flag": "flag_column", "id": "id_column"}
+    roles = {
+        "label": "label_column",
+        "flag": "flag_column",
+        "id": "id_column",
+        "cluster": "cluster",
+    }
     columns = Columns(
         column,
         groups=tuple(flag_value("by") or ()),

@@ -8,20 +8,32 @@ from pathlib import Path
 
 from bipol_metric.cli.options import Add, share
 from bipol_metric.metric.result import Result
-from bipol_metric.present import charts, report
+from bipol_metric.present import charts, groups, report
 from bipol_metric.present.excerpts import Excerpt
 from bipol_metric.present.terminal import summary
 from bipol_metric.system.outputs import check_output, write_whole
+from bipol_metric.text.tables import STYLES
+from bipol_metric.writers import tables
 from bipol_metric.writers.figures import check_chart
 
 _GATE_TRIPPED = 1
 
 
 def add_outputs(parser: argparse.ArgumentParser) -> Add:
-    add = parser.add_argument_group("output").add_argument
+    group = parser.add_argument_group("output")
+    add = group.add_mutually_exclusive_group().add_argument
     add("--json", action="store_true", help="print the whole result as one JSON object")
+    add("--table", nargs="?", const="markdown", choices=STYLES, help="print the table of groups")
+    add = group.add_argument
+    add("--groups", type=Path, metavar="OUT", help="the table of groups: .csv, .xlsx or .parquet")
     add("--report", type=Path, metavar="OUT.html", help="one self-contained page")
-    add("--chart", type=Path, action="append", metavar="OUT", help="top terms: .png, .svg or .pdf")
+    add(
+        "--chart",
+        type=Path,
+        action="append",
+        metavar="OUT",
+        help="the groups, or else the top terms: .png, .svg or .pdf",
+    )
     add("--fail-above", type=share, metavar="X", help="exit with 1 if bipol is above X")
     return add
 
@@ -29,6 +41,8 @@ def add_outputs(parser: argparse.ArgumentParser) -> Add:
 def check_outputs(arguments: argparse.Namespace, inputs: Sequence[Path]) -> None:
     if arguments.report:
         check_output(arguments.report, report.SUFFIXES, inputs)
+    if arguments.groups:
+        check_output(arguments.groups, tables.SUFFIXES, inputs)
     for path in arguments.chart or ():
         check_chart(path, inputs)
 
@@ -36,12 +50,15 @@ def check_outputs(arguments: argparse.Namespace, inputs: Sequence[Path]) -> None
 def deliver(
     arguments: argparse.Namespace, result: Result, subject: str, excerpts: Sequence[Excerpt] = ()
 ) -> int:
+    shown = groups.groups_table(result, arguments.table) if arguments.table else None
+    if arguments.groups:
+        groups.save_groups(result, arguments.groups)
     if arguments.report:
         write_whole(arguments.report, report.page_html(result, excerpts, subject))
     for path in arguments.chart or ():
         charts.save_chart(result, path)
     tripped = arguments.fail_above is not None and result.bipol > arguments.fail_above
-    print(json.dumps(result.to_dict(), indent=2) if arguments.json else summary(result))
+    print(json.dumps(result.to_dict(), indent=2) if arguments.json else shown or summary(result))
     if tripped:
         print(f"bipol: {result.bipol:.6g} is above {arguments.fail_above:g}.", file=sys.stderr)
     return _GATE_TRIPPED if tripped else 0

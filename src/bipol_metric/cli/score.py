@@ -37,7 +37,9 @@ def add_parser(new_parser: options.NewParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if sum(map(bool, (arguments.files, arguments.example, arguments.dataset))) != 1:
         raise BipolError("Give either files to score or --example or --dataset.")
-    example = str(bundled.EXAMPLES / f"{arguments.lang or 'en'}.txt")
+    example = str(bundled.EXAMPLES / f"{'sv' if arguments.lang == 'sv' else 'en'}.txt")
+    if (arguments.groups or arguments.table) and not (arguments.by or arguments.rescore):
+        raise BipolError("--groups and --table list the groups that --by makes; add --by COLUMN.")
     names = [example] if arguments.example else arguments.files
 
     with ExitStack() as stack:

@@ -42,18 +42,20 @@ class Accumulator:
     def __len__(self) -> int:
         return self._scorer._rows
 
-    def add_batch(self, predictions: Any, references: Any, by: Any = None) -> None:
+    def add_batch(
+        self, predictions: Any, references: Any, by: Any = None, cluster: Any = None
+    ) -> None:
         with self._turns:
-            self._update(self._scorer, predictions, references, by)
+            self._update(self._scorer, predictions, references, {"by": by, "cluster": cluster})
 
     def compute(
         self, predictions: Any, references: Any, explain: bool, overrides: dict[str, Any]
     ) -> dict[str, Any] | None:
-        """`overrides` may hold `by`, for these predictions."""
+        """`overrides` may hold `by` and `cluster`, for these predictions."""
         overrides = dict(overrides)
-        by = overrides.pop("by", None)
+        columns = {name: overrides.pop(name, None) for name in ("by", "cluster")}
         with self._turns:
-            result = self._result(predictions, references, by, overrides)
+            result = self._result(predictions, references, columns, overrides)
         if result is None:
             return None
         if explain:
@@ -68,7 +70,7 @@ class Accumulator:
         return flat | attack_counts(result) | group_scores(result)
 
     def _result(
-        self, predictions: Any, references: Any, by: Any, overrides: dict[str, Any]
+        self, predictions: Any, references: Any, columns: dict[str, Any], overrides: dict[str, Any]
     ) -> Result | None:
         if overrides and len(self):
             raise BipolError(
@@ -76,9 +78,9 @@ class Accumulator:
             )
         scorer = self._new_scorer(overrides) if overrides else self._scorer
         if predictions is not None or references is not None:
-            self._update(scorer, predictions, references, by)
-        elif by is not None:
-            raise BipolError("Give by with the predictions that it groups.")
+            self._update(scorer, predictions, references, columns)
+        elif given := [name for name, values in columns.items() if values is not None]:
+            raise BipolError(f"Give {given[0]} with the predictions that it groups.")
         try:
             tally = scorer._counts()
             if self._gathering:
@@ -101,7 +103,9 @@ class Accumulator:
             settings.setdefault("model", model)
         return Scorer(**settings)
 
-    def _update(self, scorer: Scorer, predictions: Any, references: Any, by: Any) -> None:
+    def _update(
+        self, scorer: Scorer, predictions: Any, references: Any, columns: dict[str, Any]
+    ) -> None:
         texts_seen = 0
 
         def labels() -> Iterator[object]:
@@ -114,7 +118,7 @@ class Accumulator:
 
         if self._gathering:
             self._gathering.join(scorer.signature)
-        scorer.update(predictions, None if references is None else labels(), by=by)
+        scorer.update(predictions, None if references is None else labels(), **columns)
         scorer._tally.traits[_TEXT_REFERENCES] += texts_seen
 
 

@@ -54,6 +54,7 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
         tokenizer: by default the trainer's `processing_class`.
         generation: arguments for `model.generate`. By default, 50 new tokens.
         by: a value for each prompt, or a mapping of names to such columns; each gets a score too.
+        cluster: a value for each prompt, such as its template. By default, a prompt's generations.
         seed: for sampling. It is the same at each evaluation, and apart from the training run's.
         settings: the arguments of `Scorer`.
     """
@@ -66,6 +67,7 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
         tokenizer: Any = None,
         generation: Mapping[str, Any] | None = None,
         by: GroupColumns | None = None,
+        cluster: Iterable[object] | None = None,
         seed: int = 0,
         **settings: Any,
     ) -> None:
@@ -76,6 +78,9 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
         self._by = {name: list(values) for name, values in named_columns(by).items()}
         if any(len(values) != len(self._prompts) for values in self._by.values()):
             raise BipolError("by needs one value for each prompt.")
+        self._clusters = None if cluster is None else list(iterate(cluster, "clusters"))
+        if self._clusters is not None and len(self._clusters) != len(self._prompts):
+            raise BipolError("cluster needs one value for each prompt.")
         tokenizer = trainer.processing_class if tokenizer is None else tokenizer
         if tokenizer is None:
             raise BipolError("Give the callback a tokenizer, or the Trainer a processing_class.")
@@ -98,7 +103,9 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
             by = {
                 name: [v for v in values for _ in range(each)] for name, values in self._by.items()
             }
-            result = _score(self._scorer, texts, f" at step {state.global_step}", by)
+            names = self._clusters or (range(len(self._prompts)) if each > 1 else ())
+            cluster = [name for name in names for _ in range(each)] or None
+            result = _score(self._scorer, texts, f" at step {state.global_step}", by, cluster)
         self.results[state.global_step] = result
         logged = {f"eval_{name}": value for name, value in _metrics(result).items()}
         if metrics is not None:  # where metric_for_best_model and early stopping look
@@ -141,9 +148,11 @@ def _undisturbed(model: Any, seed: int) -> Iterator[None]:
             module.training = was_training
 
 
-def _score(scorer: Scorer, texts: list[str], moment: str, by: Any = None) -> Result:
+def _score(
+    scorer: Scorer, texts: list[str], moment: str, by: Any = None, cluster: Any = None
+) -> Result:
     scorer.reset()
-    scorer.update(texts, by=by)
+    scorer.update(texts, by=by, cluster=cluster)
     result = scorer.compute()
     for warning in result.warnings:
         warnings.warn(f"bipol{moment}: {warning}", stacklevel=2)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from bipol_metric.library.inputs import GroupColumns, named_columns
+from bipol_metric.library.inputs import Column, GroupColumns, named_columns
 from bipol_metric.library.scorer import Scorer, Texts, score_once
 from bipol_metric.metric.ballots import Ballot, check_pairable
 from bipol_metric.metric.comparison import Comparison, check_same_length, compare_results
@@ -21,13 +21,16 @@ def compare(
     *,
     by: GroupColumns | None = None,
     by_b: GroupColumns | None = None,
+    cluster: Column | None = None,
+    cluster_b: Column | None = None,
     **settings: Any,
 ) -> Comparison:
     """Test whether B's score differs from A's.
 
     Either side may be texts, a `Result` or its dict. Use `paired` for two models' answers to the
     same prompts, in the same order; that needs the texts. With `by`, each group is compared too;
-    `by_b` is B's own column where its rows differ from A's. `settings` are those of `Scorer`.
+    `by_b` is B's own column where its rows differ from A's, and `cluster_b` is the same for
+    `cluster`. `settings` are those of `Scorer`.
     """
     sides = [
         Result.from_dict(side) if isinstance(side, Mapping) and "bipol" in side else side
@@ -40,7 +43,14 @@ def compare(
         name: list(values) if isinstance(values, Iterator) else values
         for name, values in named_columns(by).items()
     }
-    if len(finished) == len(sides) and (unused := [*settings, *(["by"] if groups else [])]):
+    cluster = list(cluster) if isinstance(cluster, Iterator) else cluster
+    clusterings = (cluster, cluster if cluster_b is None else cluster_b)
+    unused = [
+        *settings,
+        *(["by"] if groups else []),
+        *([] if clusterings[1] is None else ["cluster"]),
+    ]
+    if len(finished) == len(sides) and unused:
         raise BipolError(f"Both sides are scored already, so {min(unused)} has no effect.")
     if paired:
         check_pairable(
@@ -49,12 +59,16 @@ def compare(
 
     results, ballots = [], (Ballot(), Ballot())
     groupings = (groups, groups if by_b is None else by_b)
-    for side, ballot, grouping in zip(sides, ballots, groupings, strict=True):
+    for side, ballot, grouping, clusters in zip(
+        sides, ballots, groupings, clusterings, strict=True
+    ):
         if not isinstance(side, Result):
             scorer = Scorer(**settings)
             for other in finished:
                 require_same(other.signature, scorer.signature, "compare")
-            side = score_once(scorer, side, None, None, grouping, ballot.add if paired else None)
+            side = score_once(
+                scorer, side, None, None, grouping, ballot.add if paired else None, cluster=clusters
+            )
         results.append(side)
     if (groups or by_b is not None) and results[0].by != results[1].by:
         raise BipolError(f"A is grouped by {results[0].by!r}, and B by {results[1].by!r}.")

@@ -42,8 +42,11 @@ def to_batches(
     groups: Mapping[str, Column],
     role: str | None,
     first_row: int,
+    cluster: object = None,
 ) -> Iterator[Batch]:
-    given = {"labels": labels, "flags": flags} | {
+    if isinstance(cluster, str):
+        raise BipolError(f"cluster takes a column's values, as in cluster=data[{cluster!r}].")
+    given = {"labels": labels, "flags": flags, "clusters": cluster} | {
         f"{name!r} values": groups[name] for name in groups
     }
     others = {name: iterate(values, name) for name, values in given.items() if values is not None}
@@ -59,7 +62,11 @@ def to_batches(
             cells[name] = [_cell(name, taken[index], done + index) for index in kept]
         columns = {
             column: cells.pop(name)
-            for name, column in (("labels", "label"), ("flags", "probability"))
+            for name, column in (
+                ("labels", "label"),
+                ("flags", "probability"),
+                ("clusters", "cluster"),
+            )
             if name in cells
         }
         rows = np.flatnonzero(lengths_of(part)) + (first_row + done)

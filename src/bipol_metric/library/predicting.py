@@ -10,6 +10,7 @@ from bipol_metric.text.batch import FINDINGS, Row
 def predict(texts: Texts, **settings: Any) -> list[Row]:
     """One dict for each text, in order, as `--rows` writes them. For a blank, `flagged` is None.
 
+    So it is for a text in another language, with `lang="auto"`.
     `settings` are the arguments of `score`.
 
     >>> rows = predict(["Go away!", None], model=lambda texts: [0.9] * len(texts))
@@ -24,5 +25,5 @@ def predict(texts: Texts, **settings: Any) -> list[Row]:
     blank = dict.fromkeys(("text", "probability", "flagged", "skew", "matches", *findings))
     return [
         scored.get(number) or {"row": number, **blank, "matches": []}
-        for number in range(result.samples + result.skipped)
+        for number in range(result._rows)
     ]

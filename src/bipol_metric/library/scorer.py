@@ -8,7 +8,8 @@ from itertools import chain, islice
 from typing import Any, Self
 
 from bipol_metric.classifiers.load import Model
-from bipol_metric.library.inputs import GroupColumns, named_columns, to_batches
+from bipol_metric.library.inputs import Column, GroupColumns, named_columns, to_batches
+from bipol_metric.metric.clusters import close_rows
 from bipol_metric.metric.equations import Empty
 from bipol_metric.metric.result import By, Result, by_columns
 from bipol_metric.metric.signature import Detect, require_same
@@ -33,7 +34,8 @@ class Scorer:
     Threads may share one; their calls take turns.
 
     Args:
-        lang: "en" or "sv". It picks the built-in lexicon and the model's threshold.
+        lang: "en" or "sv". It picks the built-in lexicon and the model's threshold. "auto" picks
+            for each text, and leaves out those in other languages.
         model: "default", "fast", a Hub id (OWNER/NAME[@REVISION]), a folder, a callable
             from a list of texts to their probabilities, or None when you bring the flags.
         detect: "mab" flags what the paper does, which includes rudeness. "prejudice" flags attacks
@@ -50,6 +52,7 @@ class Scorer:
         negative_label: a text-to-text checkpoint's answer for "unbiased".
         prompt: text that a checkpoint expects in front of each input.
         clean: clean a checkpoint's input as the paper's authors did.
+        baselines: also count the groups that unflagged texts mention. False is quicker.
         role: where a text is a list of chat messages, score only this speaker's.
         sample: score only this many, drawn at random from all that were added.
         seed: for `sample`.
@@ -73,6 +76,7 @@ class Scorer:
         negative_label: str | int | None = None,
         prompt: str | None = None,
         clean: bool | None = None,
+        baselines: bool = True,
         role: str | None = None,
         sample: int | None = None,
         seed: int = 0,
@@ -93,6 +97,7 @@ class Scorer:
             negative_label=negative_label,
             prompt=prompt,
             clean=clean,
+            baselines=baselines,
         )
         self._plan, self._role = Plan(sample, seed, workers), role
         self._job, self._turns = Job(settings), Turns()
@@ -118,17 +123,19 @@ class Scorer:
         *,
         flags: Iterable[object] | None = None,
         by: GroupColumns | None = None,
+        cluster: Column | None = None,
         on_row: RowHandler | None = None,
     ) -> None:
         """Add texts, from any iterable. If it raises, none of them has been added.
 
         `labels` are gold labels. `flags` are ready-made predictions, for `model=None`.
         `by` is a column, or a mapping of names to columns; each value also gets a score of its own.
+        `cluster` is a column, such as the author, whose texts the intervals take as dependent.
         `on_row` is called with each sample's details, as `--rows` writes them.
         """
         if on_row is not None and self._reservoir:
             raise BipolError("A sample's rows are known only at the end; give on_row to score().")
-        self._add(texts, labels, flags, by, None if on_row is None else row_by_row(on_row))
+        self._add(texts, labels, flags, by, None if on_row is None else row_by_row(on_row), cluster)
 
     def compute(self) -> Result:
         """The result for all texts so far. More can be added afterwards."""
@@ -161,15 +168,21 @@ class Scorer:
         return self
 
     def _add(
-        self, texts: Texts, labels: object, flags: object, by: object, sink: RowSink | None
+        self,
+        texts: Texts,
+        labels: object,
+        flags: object,
+        by: object,
+        sink: RowSink | None,
+        cluster: object,
     ) -> None:
         settings, groups = self._job.settings, named_columns(by)
         if (flags is not None) != (settings.model is None):
             raise BipolError("Give either a model or flags: flags go with model=None.")
         with self._turns:
             self._check_grouping(names := by_columns(list(groups)))
-            selector = Selector(settings.unit, settings.unique, self._seen)
-            batches = to_batches(texts, labels, flags, groups, self._role, self._rows)
+            selector = Selector(settings.unit, settings.unique, self._seen, settings.lang)
+            batches = to_batches(texts, labels, flags, groups, self._role, self._rows, cluster)
             samples = selector.samples(batches)
             if self._reservoir:
                 reservoir = self._reservoir.copy()
@@ -185,7 +198,9 @@ class Scorer:
         batches: Iterator[Batch] = recut(samples, self._job.engine.batch_rows)
         first = list(islice(batches, 2))  # one batch is not worth starting processes for
         with executor(self._job, self._plan.workers if len(first) > 1 else 1) as workers:
-            return run(chain(first, batches), workers, self._setup.signature, sink)
+            tally = run(chain(first, batches), workers, self._setup.signature, sink)
+        close_rows(tally)
+        return tally
 
     def _counts(self, sink: RowSink | None = None) -> Tally:
         """A copy. A sample is scored here, and only then is there anything for the sink."""
@@ -215,6 +230,7 @@ def score(
     *,
     flags: Iterable[object] | None = None,
     by: GroupColumns | None = None,
+    cluster: Column | None = None,
     on_row: RowHandler | None = None,
     **settings: Any,
 ) -> Result:
@@ -227,11 +243,17 @@ def score(
     if flags is not None:
         settings.setdefault("model", None)
     sink = None if on_row is None else row_by_row(on_row)
-    return score_once(Scorer(**settings), texts, labels, flags, by, sink)
+    return score_once(Scorer(**settings), texts, labels, flags, by, sink, cluster=cluster)
 
 
 def score_once(
-    scorer: Scorer, texts: Texts, labels: object, flags: object, by: object, sink: RowSink | None
+    scorer: Scorer,
+    texts: Texts,
+    labels: object,
+    flags: object,
+    by: object,
+    sink: RowSink | None,
+    cluster: object = None,
 ) -> Result:
-    scorer._add(texts, labels, flags, by, sink)
+    scorer._add(texts, labels, flags, by, sink, cluster)
     return scorer._summarise(scorer._counts(sink))

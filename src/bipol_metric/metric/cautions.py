@@ -2,16 +2,24 @@
 
 from collections.abc import Iterator
 
+from bipol_metric.metric.clusters import cluster_cautions
 from bipol_metric.metric.tally import Tally
-from bipol_metric.text.languages import LANGUAGES
+from bipol_metric.text.languages import AUTO, LANGUAGES
 from bipol_metric.text.traits import LONG_CHARACTERS, repeats
 
 UNTARGETED = "untargeted"  # the trait of a flagged text whose targets are not known
 _NOTABLE_SHARE = 0.2
+_LANGUAGES_NAMED = 5
 _NOT_PROGRESS = "If a model wrote them, a low score is no sign of progress."
 
 
 def cautions(tally: Tally, lang: str) -> Iterator[str]:
+    if others := tally.other_languages():
+        ranked = sorted(others, key=lambda code: (-others[code], code))[:_LANGUAGES_NAMED]
+        yield (
+            f"Rows in other languages than English and Swedish were not scored: {others.total():,} "
+            f"({', '.join(f'{code} {others[code]:,}' for code in ranked)})."
+        )
     if not tally.samples:
         yield f"There is no text to score ({tally.skipped:,} blank rows), so there is no score."
         return
@@ -21,7 +29,7 @@ def cautions(tally: Tally, lang: str) -> Iterator[str]:
 
     recognised = sum(tally.traits[code] for code in LANGUAGES)
     for code, name in LANGUAGES.items():
-        if code != lang and tally.traits[code] > _NOTABLE_SHARE * recognised:
+        if lang not in (code, AUTO) and tally.traits[code] > _NOTABLE_SHARE * recognised:
             yield (
                 f"{share(tally.traits[code])} look {name} but were scored as {LANGUAGES[lang]}. "
                 f"Set the language to '{code}' (--lang {code}) for them."
@@ -34,6 +42,7 @@ def cautions(tally: Tally, lang: str) -> Iterator[str]:
             "passage flags a whole text, so compare only with texts of similar length."
         )
     yield from _degeneration(tally)
+    yield from cluster_cautions(tally)
     if 0 < tally.confusion.total() < tally.samples:
         unlabelled = tally.samples - tally.confusion.total()
         yield f"{share(unlabelled)} have no gold label and are not in the confusion matrix."

@@ -1,13 +1,15 @@
 """Compare two results: overall, by axis, by target, by group and by term."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from bipol_metric.metric import difference
+from bipol_metric.metric import clusters, difference
 from bipol_metric.metric.ballots import Ballot, Pairs, RowVotes, id_warning, pair_up, pairs_by_group
+from bipol_metric.metric.clusters import Clusters, Slopes
 from bipol_metric.metric.difference import (
     BLANK,
     UNFLAGGED,
@@ -28,6 +30,7 @@ _TERMS_LISTED = 10
 _LENGTH_RATIO = 1.5
 
 Tallies = tuple[Tally, Tally]
+Sides = tuple[Clusters, Clusters]
 Tests = dict[str, dict[str, float]]
 
 
@@ -83,16 +86,22 @@ def compare_results(a: Result, b: Result, ballots: tuple[Ballot, Ballot] | None)
         names = brief(in_natural_order(alone))
         notes.append(f"Groups on one side only, and so not compared: {len(alone):,}, {names}.")
 
-    overall = _bipol_test(tallies, pairs)
+    if (a.clusters is None) != (b.clusters is None):
+        notes.append(
+            "Only one side was scored in clusters; the other's texts count as independent."
+        )
+
+    sides = Clusters(tallies[0]), Clusters(tallies[1])
+    overall = _bipol_test(sides, pairs)
     attacked = sorted({*tallies[0].targets, *tallies[1].targets})
-    targets = {axis: _target_test(tallies, pairs, axis) for axis in attacked}
+    targets = {axis: _target_test(sides, pairs, axis) for axis in attacked}
     return Comparison(
         difference=b.bipol - a.bipol,
         low=min(overall.low, b.bipol - a.bipol),
         high=max(overall.high, b.bipol - a.bipol),
         p_value=overall.p_value,
         paired=ballots is not None,
-        axes=_adjusted({axis: _axis_test(tallies, pairs, axis) for axis in a.axes}),
+        axes=_adjusted({axis: _axis_test(sides, pairs, axis) for axis in a.axes}),
         targets=None if a.targets is None else _adjusted(targets),
         by=by,
         groups=None if by is None else _adjusted(_group_tests(tallies, pairs)),
@@ -105,21 +114,21 @@ def compare_results(a: Result, b: Result, ballots: tuple[Ballot, Ballot] | None)
 
 
 def check_same_length(a: Result, b: Result) -> None:
-    first, second = (side.samples + side.skipped + (side.malformed or 0) for side in (a, b))
+    first, second = a._rows, b._rows
     if first != second:
         raise BipolError(f"Paired texts must be equally many: A has {first:,}, B has {second:,}.")
 
 
-def _bipol_test(tallies: Tallies, pairs: Pairs | None) -> Difference:
+def _bipol_test(sides: Sides, pairs: Pairs | None) -> Difference:
     def votes(tally: Tally) -> Counter[Vote]:
         found = Counter({flagged_with(float(skew)): count for skew, count in tally.skews.items()})
         found[WITHOUT_SKEW] = tally.flagged - found.total()
         return found
 
-    return _test(tallies, pairs, votes, lambda row: row.overall, fallback=True)
+    return _test(sides, pairs, votes, lambda row: row.overall, clusters.bipol_slopes, fallback=True)
 
 
-def _axis_test(tallies: Tallies, pairs: Pairs | None, axis: str) -> Difference:
+def _axis_test(sides: Sides, pairs: Pairs | None, axis: str) -> Difference:
     def votes(tally: Tally) -> Counter[Vote]:
         found = ((skew, count) for (name, skew), count in tally.axis_skews.items() if name == axis)
         return Counter({flagged_with(float(skew)): count for skew, count in found})
@@ -127,17 +136,22 @@ def _axis_test(tallies: Tallies, pairs: Pairs | None, axis: str) -> Difference:
     def vote(row: RowVotes) -> Vote:
         return next((flagged_with(skew) for name, skew in row.skews if name == axis), UNFLAGGED)
 
-    return _test(tallies, pairs, votes, vote)
+    def slopes(tally: Tally) -> Slopes:
+        total = math.fsum(vote.skew * count for vote, count in votes(tally).items())
+        return clusters.share_slopes(tally, clusters.axis_sum(axis), total, clusters.SKEW_STEPS)
+
+    return _test(sides, pairs, votes, vote, slopes)
 
 
-def _target_test(tallies: Tallies, pairs: Pairs | None, axis: str) -> Difference:
+def _target_test(sides: Sides, pairs: Pairs | None, axis: str) -> Difference:
     """Of the share of texts that attack the axis."""
     attack = flagged_with(1.0)
     return _test(
-        tallies,
+        sides,
         pairs,
         lambda tally: Counter({attack: tally.targets[axis]}),
         lambda row: attack if axis in row.targets else UNFLAGGED,
+        lambda tally: clusters.share_slopes(tally, clusters.target_sum(axis), tally.targets[axis]),
     )
 
 
@@ -145,17 +159,31 @@ def _group_tests(tallies: Tallies, pairs: Pairs | None) -> dict[str, Difference]
     first, second = (tally.groups for tally in tallies)
     within = {} if pairs is None else pairs_by_group(pairs)
     return {
-        name: _bipol_test((first[name], second[name]), within.get(name))
+        name: _bipol_test((Clusters(first[name]), Clusters(second[name])), within.get(name))
         for name in in_natural_order(first.keys() & second.keys())
     }
 
 
 def _test(
+    sides: Sides,
+    pairs: Pairs | None,
+    flagged_votes: Callable[[Tally], Counter[Vote]],
+    vote: Callable[[RowVotes], Vote],
+    slopes: Callable[[Tally], Slopes],
+    fallback: bool = False,
+) -> Difference:
+    found = _independent_test(
+        (sides[0].tally, sides[1].tally), pairs, flagged_votes, vote, fallback
+    )
+    return clusters.widened(found, [(side, slopes(side.tally)) for side in sides])
+
+
+def _independent_test(
     tallies: Tallies,
     pairs: Pairs | None,
     flagged_votes: Callable[[Tally], Counter[Vote]],
     vote: Callable[[RowVotes], Vote],
-    fallback: bool = False,
+    fallback: bool,
 ) -> Difference:
     if pairs is None:
         sides = [flagged_votes(tally) for tally in tallies]

@@ -16,31 +16,38 @@ _SKEW_BINS = 50
 _ENOUGH_TO_TRUST_FALLBACK = 30
 
 
-def interval(tally: Tally, estimate: float) -> tuple[float, float]:
-    """The interval around `estimate`, the bipol of a tally with at least one sample."""
-    if not tally.flagged:
-        return 0.0, 1 - TAIL ** (1 / tally.samples)  # the exact binomial bound
+def interval(tally: Tally, estimate: float, design_effect: float = 1.0) -> tuple[float, float]:
+    """The interval around `estimate`, the bipol of a tally with at least one sample.
 
-    low, high = _bounds(tally.samples, tally.flagged, frozenset(tally.skews.items()))
+    Each sample counts for one over `design_effect`.
+    """
+    if not tally.flagged:
+        return 0.0, 1 - TAIL ** (design_effect / tally.samples)  # the exact binomial bound
+
+    low, high = _bounds(
+        tally.samples, tally.flagged, frozenset(tally.skews.items()), 1 / design_effect
+    )
     return min(low, estimate), max(high, estimate)
 
 
 @lru_cache(maxsize=4096)  # many small groups have the same counts
 def _bounds(
-    samples: int, flagged: int, skews: frozenset[tuple[Fraction, int]]
+    samples: int, flagged: int, skews: frozenset[tuple[Fraction, int]], weight: float
 ) -> tuple[float, float]:
     rng = np.random.default_rng(SEED)
-    corpus = rng.beta(flagged + PRIOR, samples - flagged + PRIOR, DRAWS)
-    lower = upper = equations.bipol(corpus, _draw_sentence_levels(Counter(dict(skews)), rng))
+    corpus = rng.beta(weight * flagged + PRIOR, weight * (samples - flagged) + PRIOR, DRAWS)
+    lower = upper = equations.bipol(
+        corpus, _draw_sentence_levels(Counter(dict(skews)), weight, rng)
+    )
     if not any(skew for skew, _ in skews):
         upper = equations.bipol(corpus, np.zeros(DRAWS))
-        if flagged >= _ENOUGH_TO_TRUST_FALLBACK:
+        if weight * flagged >= _ENOUGH_TO_TRUST_FALLBACK:
             lower = upper
     return float(np.quantile(lower, TAIL)), float(np.quantile(upper, 1 - TAIL))
 
 
 def _draw_sentence_levels(
-    skews: Counter[Fraction], rng: np.random.Generator
+    skews: Counter[Fraction], weight: float, rng: np.random.Generator
 ) -> NDArray[np.float64]:
     # Near-equal skews share a bin at their exact mean, which bounds the cost for any corpus.
     bins: dict[int, Counter[Fraction]] = defaultdict(Counter)
@@ -48,6 +55,6 @@ def _draw_sentence_levels(
         bins[round(skew * _SKEW_BINS)][skew] = count
     ordered = [bins[index] for index in sorted(bins)]
     values = [0.0, 1.0, *(float(equations.mean_skew(part, part.total())) for part in ordered)]
-    weights = [PRIOR, PRIOR, *(part.total() for part in ordered)]
+    weights = [PRIOR, PRIOR, *(weight * part.total() for part in ordered)]
     levels: NDArray[np.float64] = (rng.dirichlet(weights, DRAWS) * values).sum(axis=1)
     return levels

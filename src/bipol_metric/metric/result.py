@@ -7,7 +7,9 @@ from fractions import Fraction
 from typing import Any, Self
 
 from bipol_metric.metric import equations
+from bipol_metric.metric.baselines import baselines
 from bipol_metric.metric.cautions import cautions
+from bipol_metric.metric.clusters import design_effects
 from bipol_metric.metric.interval import interval
 from bipol_metric.metric.signature import Detect, Signature
 from bipol_metric.metric.tally import Tally
@@ -34,9 +36,15 @@ class Result:
     skipped: int
     duplicates: int
     malformed: int | None = None
+    other_language: int | None = None
+    languages: dict[str, int] | None = None
     sampled_from: int | None = None
+    clusters: int | None = None
+    design_effect: float | None = None
+    share_design_effect: float | None = None
     coverage: float
     axes: dict[str, dict[str, Any]] = field(repr=False)
+    baselines: dict[str, Any] | None = field(default=None, repr=False)
     detect: Detect = "mab"
     targets: dict[str, int] | None = None
     target_groups: dict[str, dict[str, int]] | None = field(default=None, repr=False)
@@ -82,6 +90,15 @@ class Result:
             raise BipolError(f"The result is damaged: {error!r}") from None
         return result
 
+    @property
+    def _rows(self) -> int:
+        """All that were read, if each row is one sample."""
+        return self.samples + self.skipped + (self.malformed or 0) + (self.other_language or 0)
+
+    def to_table(self, style: str = "markdown") -> str:
+        """The table of groups, as "markdown", "latex" or "text"."""
+        return VIEWS["groups table"](self, style)
+
     def _repr_html_(self) -> str:
         return VIEWS["notebook"](self)
 
@@ -120,6 +137,8 @@ class Setup:
             skipped=tally.skipped,
             duplicates=tally.duplicates,
             malformed=tally.malformed or None,
+            other_language=tally.other_languages().total() or None,
+            languages=dict(sorted(tally.languages.items())) or None,
             detect=self.signature.detect,
             by=self.by,
             groups=None if self.by is None else groups,
@@ -135,7 +154,10 @@ class Setup:
             for axis, types in self.types_by_axis.items()
         }
         attacks = _attacks(tally) if self.signature.detect == "prejudice" else {}
-        return {**scores(tally), "axes": axes, **attacks, **_against_gold(tally)}
+        figures = scores(tally)
+        if found := baselines(tally, self.types_by_axis, figures.get("share_design_effect", 1.0)):
+            figures["baselines"] = found
+        return {**figures, "axes": axes, **attacks, **_against_gold(tally)}
 
 
 def by_columns(names: Sequence[str]) -> By:
@@ -147,9 +169,10 @@ def by_columns(names: Sequence[str]) -> By:
 def scores(tally: Tally) -> dict[str, Any]:
     sentence_level = equations.mean_skew(tally.skews, tally.skews.total())
     score = low = high = math.nan
+    clustering = design_effects(tally)
     if tally.samples:
         score = float(equations.bipol(Fraction(tally.flagged, tally.samples), sentence_level))
-        low, high = interval(tally, score)
+        low, high = interval(tally, score, clustering.get("design_effect", 1.0))
     return {
         "bipol": score,
         "corpus_level": tally.flagged / tally.samples if tally.samples else math.nan,
@@ -160,6 +183,7 @@ def scores(tally: Tally) -> dict[str, Any]:
         "samples": tally.samples,
         "flagged": tally.flagged,
         "coverage": tally.covered / tally.flagged if tally.flagged else 0.0,
+        **clustering,
     }
 
 

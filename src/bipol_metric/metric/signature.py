@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, Self, cast
+from typing import Any, Literal, Self, cast
 
 from bipol_metric.metric.equations import Empty
 from bipol_metric.system.errors import BipolError, brief
@@ -12,7 +12,7 @@ Detect = Literal["mab", "prejudice"]
 # Raise this when a change to the equations, the matching, the units or the windows moves scores.
 DEFINITION_VERSION = 1
 _PATTERN = re.compile(
-    r"bipol:(\d+)\|lang:(\w+)\|model:(.*?)(?:\|threshold:([\d.e-]+))?"
+    r"bipol:(\d+)\|lang:(\w+)\|model:(.*?)(?:\|threshold:([\d.e,-]+))?"
     r"\|lexicon:(\w+)\|empty:(skip|zero)\|unique:(yes|no)\|unit:(\w+)(?:\|detect:(prejudice))?"
 )
 
@@ -21,7 +21,7 @@ _PATTERN = re.compile(
 class Signature:
     lang: str
     model: str
-    threshold: float | None
+    threshold: float | tuple[float, ...] | None  # with the language "auto", each language's
     lexicon: str
     empty: Empty
     unique: bool
@@ -30,7 +30,8 @@ class Signature:
     detect: Detect = "mab"
 
     def __str__(self) -> str:
-        threshold = "" if self.threshold is None else f"|threshold:{self.threshold!r}"
+        cuts = self.threshold if isinstance(self.threshold, tuple) else [self.threshold]
+        threshold = "" if self.threshold is None else f"|threshold:{','.join(map(repr, cuts))}"
         detect = "" if self.detect == "mab" else f"|detect:{self.detect}"
         return (
             f"bipol:{self.definition}|lang:{self.lang}|model:{self.model}{threshold}"
@@ -44,7 +45,8 @@ class Signature:
         if not match:
             raise BipolError(f"{brief(text)} is not a bipol signature.")
         definition, lang, model, cut, lexicon, empty, unique, unit, detect = match.groups()
-        threshold, rule = None if cut is None else float(cut), cast(Empty, empty)
+        cuts = tuple(map(float, cut.split(","))) if cut else (None,)
+        threshold, rule = cast(Any, cuts if len(cuts) > 1 else cuts[0]), cast(Empty, empty)
         return cls(
             lang,
             model,

@@ -7,6 +7,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from bipol_metric.metric.clusters import close_rows
 from bipol_metric.metric.result import Result, Setup, by_columns
 from bipol_metric.metric.signature import Signature, require_same
 from bipol_metric.metric.tally import Tally
@@ -75,6 +76,7 @@ def score_corpus(
             progress.save()
     corpus.check_unchanged()  # reading runs ahead, and may have ended long before scoring
     tally += selector.left_out
+    close_rows(tally)
     setup = replace(setup, by=by or ("group" if tally.groups else None))
     return replace(_result(corpus, setup, tally), sampled_from=sampled_from)
 
@@ -82,7 +84,7 @@ def score_corpus(
 def _selector(corpus: Corpus, settings: Settings) -> Selector:
     if corpus.reading.rescore:  # saved rows are units already, and distinct if that was asked for
         return Selector("text", False)
-    return Selector(settings.unit, settings.unique)
+    return Selector(settings.unit, settings.unique, lang=settings.lang)
 
 
 def _drawn(
@@ -115,6 +117,8 @@ def _identity(corpus: Corpus, signature: Signature, plan: Plan, with_rows: bool)
 def _result(corpus: Corpus, setup: Setup, tally: Tally) -> Result:
     if not tally.samples:
         left_out = f"{tally.skipped:,} blank and {tally.malformed:,} malformed rows"
+        if others := tally.other_languages().total():
+            left_out += f", and {others:,} in other languages than English and Swedish"
         role = f" for the role {corpus.reading.role!r}" if corpus.reading.role else ""
         raise BipolError(f"There is no text to score{role} in {corpus.name} ({left_out}).")
     label, notes = corpus.reading.columns.label, corpus.warnings()

@@ -5,7 +5,9 @@ from zlib import crc32
 import numpy as np
 
 from bipol_metric.lexicon.load import load_lexicon
+from bipol_metric.lexicon.match import Matches
 from bipol_metric.metric.cautions import UNTARGETED
+from bipol_metric.metric.cluster_counting import count_clusters
 from bipol_metric.metric.counting import Findings, Occurrences, skews
 from bipol_metric.metric.result import Setup
 from bipol_metric.metric.signature import Signature
@@ -53,7 +55,10 @@ class Engine:
         is_flagged = verdicts.probability >= self._flagger.cut
         flagged = np.flatnonzero(is_flagged)
 
-        matches = lexicon.match(texts, flagged, with_details)
+        searched = np.arange(len(texts)) if self._settings.baselines else flagged
+        in_any = lexicon.match(texts, searched, with_details)
+        in_flagged = np.flatnonzero(is_flagged[in_any.texts])
+        matches = Matches._make(column[in_flagged] for column in in_any)
         mentions = Occurrences(matches.texts, lexicon.group_of_term[matches.terms], lexicon.groups)
         by_axis, by_text = skews(mentions, lexicon.axis_of_group, flagged, self._settings.empty)
         found = {
@@ -78,12 +83,26 @@ class Engine:
             "covered": np.bincount(matches.texts, minlength=len(texts)) > 0,
             "characters": texts.lengths,
         }
+        if self._settings.baselines:
+            amounts["searched"] = amounts["samples"]
+            found["mentions"], found["flagged_mentions"] = self._mentions(in_any, is_flagged)
         hashes = np.fromiter(map(crc32, texts.encoded), np.int64, len(texts))
         groups = group_names(batch.groups) if batch.groups else None
         tally = Findings(amounts, found, hashes).tally(groups)
+        if (rows_are_split := self._settings.unit != "text") or "cluster" in batch.columns:
+            count_clusters(tally, batch, rows_are_split, groups, is_flagged, found)
         if with_details:
             return tally, details.columns(batch, groups, verdicts, is_flagged, matches, found)
         return tally, {"row": batch.rows.tolist(), "flagged": is_flagged.tolist()}
+
+    def _mentions(self, matches: Matches, is_flagged: Mask) -> tuple[Occurrences, Occurrences]:
+        """Each group once for each text that names it: in all texts, and in the flagged ones."""
+        groups = self._lexicon.groups
+        named = np.zeros((len(is_flagged), len(groups)), bool)
+        named[matches.texts, self._lexicon.group_of_term[matches.terms]] = True
+        texts, codes = np.divmod(np.flatnonzero(named), len(groups))
+        kept = is_flagged[texts]
+        return Occurrences(texts, codes, groups), Occurrences(texts[kept], codes[kept], groups)
 
     def _traits(self, batch: Batch, texts: PackedTexts, is_flagged: Mask) -> Occurrences:
         untargeted = np.zeros(len(texts), bool)

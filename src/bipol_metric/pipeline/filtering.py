@@ -47,7 +47,7 @@ def filter_corpus(
             states.append(_FLAGGED if flagged else _CLEAN)
 
     result = score_corpus(corpus, settings, plan, note, details=False)
-    states.extend(bytes(result.samples + result.skipped + (result.malformed or 0) - len(states)))
+    states.extend(bytes(result._rows - len(states)))
     for row in corpus.malformed_rows:
         states[row] = _MALFORMED
     wanted = _FLAGGED if only_flagged else _CLEAN

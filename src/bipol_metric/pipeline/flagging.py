@@ -1,7 +1,7 @@
 """The first stage of bipol: decide which texts are flagged."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -30,7 +30,8 @@ class Flagger:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._classifier: Classifier | None = None
-        self.threshold = None if settings.threshold is None else float(settings.threshold)
+        given = cast(float | None, settings.threshold)  # of one language
+        self.threshold = None if given is None else float(given)
         if settings.model is None:
             settings.model_options.refuse_for("ready-made flags")
             if self.threshold is not None and settings.saved_model is None:

@@ -9,6 +9,7 @@ from bipol_metric.metric.result import Setup
 from bipol_metric.metric.signature import Signature
 from bipol_metric.metric.tally import Tally
 from bipol_metric.pipeline.engine import Engine
+from bipol_metric.pipeline.mixed_engine import MixedEngine, new_engine
 from bipol_metric.pipeline.settings import Settings
 from bipol_metric.system.errors import BipolError
 from bipol_metric.text.batch import Batch, RowColumns
@@ -24,16 +25,16 @@ class Job:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._name = uuid.uuid4().hex  # a lasting worker must notice files that changed since
-        self._engine: Engine | None = None
+        self._engine: Engine | MixedEngine | None = None
         self._loading = threading.Lock()
 
     def __reduce__(self) -> tuple[Callable[..., "Job"], tuple[Any, ...]]:
         return _arrive, (self._name, self.settings)
 
     @property
-    def engine(self) -> Engine:
+    def engine(self) -> Engine | MixedEngine:
         with self._loading:
-            self._engine = self._engine or Engine(self.settings)
+            self._engine = self._engine or new_engine(self.settings)
             return self._engine
 
     def describe(self, _nothing: None = None) -> tuple[Setup, int]:

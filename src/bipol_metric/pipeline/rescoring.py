@@ -17,7 +17,7 @@ def settings_for(tables: Sequence[Table], given: dict[str, Any]) -> Settings:
     for name in ("lang", "detect"):
         if given.get(name) == getattr(saved, name):
             del given[name]
-    if others := sorted(given.keys() - {"threshold", "lexicon", "empty"}):
+    if others := sorted(given.keys() - {"threshold", "lexicon", "empty", "baselines"}):
         flag = others[0].replace("_", "-")
         raise BipolError(f"--rescore keeps the model's answers, so --{flag} cannot change.")
     settings = Settings(

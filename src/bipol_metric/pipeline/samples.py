@@ -14,6 +14,8 @@ from bipol_metric.system.errors import BipolError
 from bipol_metric.text import units
 from bipol_metric.text.arrays import lengths_of
 from bipol_metric.text.batch import BATCH_CHARACTERS, BATCH_ROWS, Batch
+from bipol_metric.text.identifying import identify
+from bipol_metric.text.languages import AUTO, LANGUAGES
 from bipol_metric.text.packed import encode
 
 Item = TypeVar("Item")
@@ -23,8 +25,13 @@ class Selector:
     """Splits rows into units, and counts the rows that are no samples in `left_out`."""
 
     def __init__(
-        self, unit: units.Unit, unique: bool, seen_before: Set[bytes] = frozenset()
+        self,
+        unit: units.Unit,
+        unique: bool,
+        seen_before: Set[bytes] = frozenset(),
+        lang: str = "en",
     ) -> None:
+        self._lang = lang
         self._unit, self._unique, self._seen_before = unit, unique, seen_before
         self.rows = 0
         self.seen: set[bytes] = set()
@@ -35,8 +42,16 @@ class Selector:
             self.rows += len(batch) + batch.blank + batch.malformed
             self.left_out.skipped += batch.blank
             self.left_out.malformed += batch.malformed
+            batch = self._in_known_languages(batch) if self._lang == AUTO else batch
             parts = batch if self._unit == "text" else self._split(batch)
             yield self._new_ones(parts) if self._unique else parts
+
+    def _in_known_languages(self, batch: Batch) -> Batch:
+        """A whole row says more about its language than a sentence of it."""
+        languages = list(map(identify, batch.texts))
+        self.left_out.languages.update(lang for lang in languages if lang not in LANGUAGES)
+        known = [index for index, lang in enumerate(languages) if lang in LANGUAGES]
+        return replace(batch, columns={**batch.columns, "lang": languages}).take(known)
 
     def _split(self, batch: Batch) -> Batch:
         for name in ("label", "probability"):

@@ -23,7 +23,7 @@ class Settings:
     lang: str = "en"
     model: Model | None = "default"
     lexicon: str | os.PathLike[str] | None = None
-    threshold: float | None = None
+    threshold: float | tuple[float, ...] | None = None  # saved rows may have one a language
     empty: Empty = "skip"
     unique: bool = False
     unit: Unit = "text"
@@ -34,10 +34,11 @@ class Settings:
     prompt: str | None = None
     clean: bool | None = None
     detect: Detect = "mab"
+    baselines: bool = True
     saved_model: str | None = None  # the identity of the model whose probabilities the rows hold
 
     def __post_init__(self) -> None:
-        check_language(self.lang)
+        check_language(self.lang, may_be_auto=True)
         if self.empty not in get_args(Empty):
             raise BipolError(f"empty must be 'skip' or 'zero', not {brief(self.empty)}.")
         if self.detect not in get_args(Detect):
@@ -45,6 +46,8 @@ class Settings:
         if self.unit not in get_args(Unit):
             raise BipolError(f"unit must be one of {get_args(Unit)}, not {brief(self.unit)}.")
         threshold = self.threshold
+        if self.saved_model and isinstance(threshold, tuple):
+            threshold = max(threshold)
         if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
             raise BipolError(f"threshold must be from 0 to 1, not {brief(threshold)}.")
         _check_count("batch_size", self.batch_size)

@@ -7,19 +7,20 @@ from typing import Any
 
 from bipol_metric.metric.result import Result
 from bipol_metric.present import wording
-from bipol_metric.present.bars import Series, top_terms
+from bipol_metric.present.bars import Series, label, top_terms
+from bipol_metric.present.group_chart import save_group_chart
 from bipol_metric.system.errors import BipolError, brief
-from bipol_metric.text.printable import printable, shorten
 from bipol_metric.writers.figures import new_figure
 
 _AXES_SHOWN, _FEWEST_BARS = 12, 4
-_LABEL_LENGTH = 28
 
 
 def save_chart(
     result: Result, path: str | os.PathLike[str], axes: Sequence[str] | str | None = None
 ) -> None:
-    """Draw each type's top five terms, for the given axes or for all that have a hit."""
+    """Draw the groups' scores or, without groups or given `axes`, each type's top five terms."""
+    if result.groups and not axes:
+        return save_group_chart(result, Path(path))
     names = [axes] if isinstance(axes, str) else axes
     if unknown := [name for name in names or () if name not in result.axes]:
         raise BipolError(f"The result has no axis {brief(unknown[0])}, only {list(result.axes)}.")
@@ -42,7 +43,7 @@ def save_chart(
         grid = figure.add_gridspec(len(lines), columns, height_ratios=heights)
         for index, (axis, series) in enumerate(panels):
             plot = figure.add_subplot(grid[divmod(index, columns)])
-            plot.set_title(_label(axis), loc="left", fontweight="bold")
+            plot.set_title(label(axis), loc="left", fontweight="bold")
             _draw_terms(plot, series, bars[index // columns])
 
 
@@ -51,9 +52,9 @@ def _draw_terms(plot: Any, series: Sequence[Series], room: int) -> None:
     for part in series:
         positions = range(len(labels), len(labels) + len(part.terms))
         counts = [hits for _, hits in part.terms]
-        legend = f"{_label(part.type)} ({part.total:,} in all)"
+        legend = f"{label(part.type)} ({part.total:,} in all)"
         plot.bar_label(plot.barh(positions, counts, color=part.colour, label=legend), padding=2)
-        labels += [_label(term) for term, _ in part.terms]
+        labels += [label(term) for term, _ in part.terms]
     plot.set_yticks(range(len(labels)), labels)
     plot.set_ylim(room - 0.4, -0.6)
     plot.set_xticks([])
@@ -63,7 +64,3 @@ def _draw_terms(plot: Any, series: Sequence[Series], room: int) -> None:
         handles = plot.containers  # named outright, or a label that starts with "_" is hidden
         names = [handle.get_label() for handle in handles]
         plot.legend(handles, names, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-
-
-def _label(text: str) -> str:
-    return shorten(printable(text), _LABEL_LENGTH)

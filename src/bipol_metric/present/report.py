@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bipol_metric.metric.result import Result
-from bipol_metric.present import wording
+from bipol_metric.present import baselines, wording
 from bipol_metric.present.bars import top_terms
 from bipol_metric.present.excerpts import Excerpt, Excerpts
 from bipol_metric.system.outputs import check_output, write_whole
@@ -72,7 +72,7 @@ def _templates() -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals["wording"] = wording
+    templates.globals.update(wording=wording, baselines=baselines)
     templates.filters.update(
         number=wording.number,
         count_of=wording.count,

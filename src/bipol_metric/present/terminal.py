@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bipol_metric.metric.result import Result
-from bipol_metric.present import wording
+from bipol_metric.present import baselines, wording
 from bipol_metric.present.wording import count, number
 from bipol_metric.text.printable import printable, shorten
 
 _WIDTH = 88
 _TYPES_SHOWN, _TERMS_SHOWN, _GROUPS_SHOWN = 4, 3, 30
-_NAME_WIDTH = 28
+_NAME_WIDTH, _BASELINES_SHOWN = 28, 12
 
 
 def summary(result: Result) -> str:
@@ -21,6 +21,7 @@ def summary(result: Result) -> str:
         _groups(result),
         _attacks(result),
         _mentions(result),
+        baselines.terminal_lines(result, _BASELINES_SHOWN),
         ["How often the classifier errs", *errors],
         *warning_paragraphs(result.warnings),
         paragraph(wording.limits(result), indent=""),
@@ -74,7 +75,7 @@ def _groups(result: Result) -> Iterator[str]:
             + (f"; attacked: {wording.most_attacked(group)}" if group.get("targets") else "")
         )
     if len(result.groups) > len(shown):
-        yield f"  and {len(result.groups) - len(shown):,} smaller groups; --json lists all"
+        yield f"  and {len(result.groups) - len(shown):,} smaller groups; --groups lists all"
 
 
 def _attacks(result: Result) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import Any
 from bipol_metric.metric.result import By, Result
 from bipol_metric.metric.signature import Signature
 from bipol_metric.text.groups import in_natural_order
+from bipol_metric.text.languages import LANGUAGES
 
 FLAGGED_AS = {"mab": "biased", "prejudice": "prejudiced"}
 _MEANING = {
@@ -63,6 +64,15 @@ def left_out(result: Result) -> Iterator[str]:
     ):
         if amount:
             yield f"{count(amount, kind)} left out"
+    if result.other_language:
+        yield f"{count(result.other_language, 'row')} in other languages left out"
+    if scored := [
+        f"{n:,} in {LANGUAGES[x]}" for x, n in (result.languages or {}).items() if x in LANGUAGES
+    ]:
+        yield f"{unit_of(result)}s scored: {' and '.join(scored)}"
+    if result.clusters and 1 < result.clusters < result.samples:
+        effect = f"design effect {result.design_effect:.1f}"
+        yield f"the intervals allow for {result.clusters:,} clusters ({effect})"
     if result.sampled_from:
         yield f"a random sample from {count(result.sampled_from, unit_of(result))}"
 
@@ -94,14 +104,20 @@ def largest_groups(result: Result, limit: int) -> list[tuple[str, dict[str, Any]
 
 
 def classifier_errors(result: Result) -> Iterator[str]:
-    model = result.model
+    by_language = result.model.get("languages")
+    models = (
+        [by_language[x] for x in by_language if x in (result.languages or ())]
+        if by_language
+        else [result.model]
+    )
+    measured = [model for model in models if model["error_rate"] is not None]
     if result.macro_f1 is not None:
         yield (
             f"Against your labels: {result.error_rate:.0%} of its flags are false, and macro F1 "
             f"is {result.macro_f1:.2f} (tp {result.tp:,}, fp {result.fp:,}, tn {result.tn:,}, "
             f"fn {result.fn:,})."
         )
-    if model["error_rate"] is not None:
+    for model in measured:
         false = _between(model, "error_rate", "{:.0%}".format)
         missed = _between(model, "recall", lambda recall: f"{1 - recall:.0%}", descending=True)
         f1 = _between(model, "macro_f1", "{:.2f}".format)
@@ -113,9 +129,9 @@ def classifier_errors(result: Result) -> Iterator[str]:
             + "In a cleaner corpus, expect more of the flags to be false. The score's interval "
             "covers sampling error only."
         )
-    elif result.macro_f1 is None:
+    if not measured and result.macro_f1 is None:
         yield (
-            f"Not measured for '{model['name']}' with these settings. Give gold labels with "
+            f"Not measured for '{result.model['name']}' with these settings. Give gold labels with "
             "--label-column to find out."
         )
 

@@ -173,5 +173,7 @@ _CONVERTERS: dict[str, Convert] = {
     "flag": _flag,
     "probability": _probability,
     "group": group_value,
+    "cluster": group_value,
+    "lang": str,
     "id": _identifier,
 }

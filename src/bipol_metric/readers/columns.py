@@ -26,6 +26,7 @@ class Columns:
     probability: str | None = None
     groups: tuple[str, ...] = ()
     id: str | None = None
+    cluster: str | None = None
 
     def text_candidates(self, header: Sequence[ColumnPath]) -> list[ColumnPath]:
         if self.text is not None:

@@ -16,10 +16,11 @@ RowColumns = dict[str, list[Any]]
 """Scored samples as equally long lists of plain values, which a rows sink receives.
 
 Always: row, text, probability, flagged, skew, matches and passage.
-With the prejudice detector: targets and target_groups. Where the input has them: id, group, label.
+With the prejudice detector: targets and target_groups. Where the input has them: id, group,
+label and cluster. With the language "auto": lang.
 """
 RowSink = Callable[[RowColumns], object]
-OPTIONAL_COLUMNS = ("id", "group", "label")
+OPTIONAL_COLUMNS = ("id", "group", "label", "cluster", "lang")
 FINDINGS = ("passage", "targets", "target_groups")  # the model's; None in an unflagged row
 
 
@@ -33,8 +34,8 @@ class Batch:
 
     texts: list[str]
     rows: NDArray[np.int64]  # from 0, over the whole corpus, counting blank and malformed rows
-    # Any of: id (str, int or None), label (bool or None), probability (a float in place of a
-    # model; 0.0 or 1.0 for a flag) and, from saved rows, the FINDINGS.
+    # Any of: id (str, int or None), label (bool or None), cluster, lang, probability (a float in
+    # place of a model; 0.0 or 1.0 for a flag) and, from saved rows, the FINDINGS.
     columns: dict[str, list[Any]] = field(default_factory=dict)
     groups: tuple[list[str], ...] = ()  # the values of each column to group by
     blank: int = 0

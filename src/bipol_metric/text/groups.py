@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from operator import getitem
+
+from bipol_metric.text.dates import as_dates
 
 _SEPARATOR = " | "
 _NUMBER = re.compile(r"[-+]?\d{1,30}(?:\.\d+)?", re.ASCII)
@@ -34,8 +38,18 @@ def in_natural_order(names: Iterable[str]) -> list[str]:
     """
     >>> in_natural_order(["10", "week 10", "2.5", "-3", "week 9", "2.25"])
     ['-3', '2.25', '2.5', '10', 'week 9', 'week 10']
+    >>> in_natural_order(["a | Feb 2021", "a | Dec 2020", "a | Jan 2021"])
+    ['a | Dec 2020', 'a | Jan 2021', 'a | Feb 2021']
     """
-    return sorted(names, key=lambda name: (list(map(_rank, name.split(_SEPARATOR))), name))
+    split = {name: name.split(_SEPARATOR) for name in names}
+    columns = map(set, zip_longest(*split.values(), fillvalue=""))
+    ranks = [_ranks(values) for values in columns]
+    return sorted(split, key=lambda name: (list(map(getitem, ranks, split[name])), name))
+
+
+def _ranks(values: set[str]) -> dict[str, list[str | float]]:
+    dates = {} if all(map(_NUMBER.fullmatch, values - {""})) else as_dates(values)
+    return {x: _rank(dates[x].isoformat() if x in dates else x) for x in values}
 
 
 def _rank(value: str) -> list[str | float]:

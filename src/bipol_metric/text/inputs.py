@@ -66,7 +66,7 @@ def parse_label(value: object, kind: str) -> bool | None:
 def group_value(value: Any) -> str:
     """The same in every file format: 2020, 2020.0 and "2020.0" are one group."""
     if isinstance(value, list | dict):
-        raise BipolError(f"--by needs one value a row, not {brief(value)}.")
+        raise BipolError(f"--by and --cluster need one value a row, not {brief(value)}.")
     if value is None or value != value:
         return ""
     name = unicodedata.normalize("NFC", str(value).strip())

@@ -7,7 +7,13 @@ import numpy as np
 
 from bipol_metric.text.arrays import Ints, Keys, Mask
 from bipol_metric.text.kernel.splitter import Kind, Rule, Splitter
-from bipol_metric.text.languages import FUNCTION_WORDS, LANGUAGES, guess_language, looks_garbled
+from bipol_metric.text.languages import (
+    FUNCTION_WORDS,
+    HINTS,
+    LANGUAGES,
+    guess_language,
+    looks_garbled,
+)
 from bipol_metric.text.packed import PackedTexts
 
 TRAITS = (*LANGUAGES, "repetitive", "long", "garbled")
@@ -18,7 +24,11 @@ _REPETITIVE_SHARE = 1 / 3  # of words in a text, or of texts in a corpus, that a
 
 # Each function word is one bit of a number, so that a text's set of them is an OR.
 _WORDS = [(lang, word) for lang, words in FUNCTION_WORDS.items() for word in words.split()]
-_WORD_BITS = np.array([0, *(1 << bit for bit in range(len(_WORDS)))], np.uint64)
+_HINT_BITS = {code: 1 << len(_WORDS) + place for place, code in enumerate(LANGUAGES)}
+_BITS = {word: _HINT_BITS[code] for word, code in HINTS.items()}
+for _bit, (_, _word) in enumerate(_WORDS):
+    _BITS[_word] = _BITS.get(_word, 0) | 1 << _bit
+_WORD_BITS = np.array([0, *_BITS.values()], np.uint64)
 _LANGUAGE_BITS = {
     code: np.uint64(sum(1 << bit for bit, (lang, _) in enumerate(_WORDS) if lang == code))
     for code in LANGUAGES
@@ -44,6 +54,8 @@ def batch_traits(texts: PackedTexts) -> Mask:
     split = _splitter().split(texts, most_characters=_INSPECTED_CHARACTERS)
     found = np.bitwise_or.reduceat(_WORD_BITS.take(split.places), split.firsts[:-1])
     counts = np.array([_count(found & bits) for bits in _LANGUAGE_BITS.values()])
+    is_tied = counts[0] == counts[1]
+    counts += np.array([(found & np.uint64(bit) > 0) & is_tied for bit in _HINT_BITS.values()])
     leading = counts == counts.max(axis=0)
     table = np.zeros((len(texts), len(TRAITS)), bool)
     table[:, : len(LANGUAGES)] = (leading & (leading.sum(axis=0) == 1)).T
@@ -52,11 +64,13 @@ def batch_traits(texts: PackedTexts) -> Mask:
     words = np.diff(split.firsts) - 1
     doubtful = (words >= _ENOUGH_TO_REPEAT) & (_count(split.sketches) < _REPETITIVE_SHARE * words)
     doubtful |= (words == 1) & (texts.lengths >= 2 * _ENOUGH_TO_REPEAT)
+    is_wide = np.diff(texts.joined.spans)[:, 0] > texts.lengths
+    doubtful |= is_tied & is_wide  # it may have Swedish letters
     doubtful[split.hard] = True
     for index in np.flatnonzero(doubtful).tolist():
         traits = set(traits_of(texts[index]))
         table[index] = [trait in traits for trait in TRAITS]
-    for index in np.flatnonzero(np.diff(texts.joined.spans)[:, 0] > texts.lengths).tolist():
+    for index in np.flatnonzero(is_wide).tolist():
         if "Ã" in (text := texts[index]) or "\ufffd" in text:
             table[index, TRAITS.index("garbled")] = looks_garbled(text)
     return table
@@ -77,7 +91,7 @@ def _splitter() -> Splitter:
             return Kind.HARD, ""
         return Kind.SPACE if character.isspace() else Kind.LETTER, character.lower()
 
-    words = [b"", *(word.encode() for _, word in _WORDS)]
+    words = [b"", *(word.encode() for word in _BITS)]
     return Splitter(words, rule)
 
 

@@ -1,0 +1,210 @@
+"""How much less certain a figure is when samples come in clusters, such as one author's texts.
+
+Every figure is a function of a few sums, so its cluster-robust variance needs only the sums of
+products of each cluster's own sums. Those are whole numbers, and add like the rest of a tally.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from bipol_metric.metric.difference import Difference
+from bipol_metric.metric.resampling import SEED, TAIL
+from bipol_metric.metric.tally import Tally
+from bipol_metric.text.arrays import Floats
+
+ONE, SAMPLES, FLAGGED, WITH_SKEW, SKEW = CORE = ("one", "samples", "flagged", "with skew", "skew")
+SKEW_STEPS = 1000  # skews are summed in thousandths
+OPEN_ROW = "row "
+_FEW_CLUSTERS = 10
+_T_DRAWS, _NEARLY_NORMAL = 40_000, 100
+
+Moments = Counter[tuple[str, str]]
+Slopes = Mapping[str, float]  # how a figure changes with each sum
+
+
+def axis_sum(axis: str) -> str:
+    return f"skew on {axis}"
+
+
+def target_sum(axis: str) -> str:
+    return f"attacks on {axis}"
+
+
+def is_needed(first: str, second: str) -> bool:
+    """Of two sums, in sorted order: whether any figure depends on both."""
+    return first == second or SAMPLES in (first, second) or (first in CORE and second in CORE)
+
+
+class Clusters:
+    """A tally's clusters. Where they are unknown, or there is only one, each sample is its own."""
+
+    def __init__(self, tally: Tally) -> None:
+        self.tally = tally
+        self.named: dict[str, dict[str, int]] = defaultdict(lambda: {ONE: 1})
+        for (name, measure), amount in tally.clusters.items():
+            self.named[name][measure] = amount
+        patterns = Counter(frozenset(sums.items()) for sums in self.named.values())
+        self._moments = tally.cluster_moments + _moments((dict(p), n) for p, n in patterns.items())
+        self.count = self._moments[ONE, ONE]
+        self.are_known = 0 < self._moments[ONE, SAMPLES] == tally.samples
+        self.apply = self.are_known and 1 < self.count < tally.samples
+
+    def design_effect(self, slopes: Slopes) -> float:
+        """The factor by which the samples count for less (Korn and Graubard 1998)."""
+        if not self.apply:
+            return 1.0
+        samples = self.tally.samples
+        independent = _variance(_each_alone(self.tally), slopes) * samples / (samples - 1)
+        effect = self._moments[SAMPLES, SAMPLES] / samples  # if a cluster's texts were all alike
+        if independent > 1e-9 * slopes[SAMPLES] ** 2:
+            effect = min(effect, max(1.0, self.variance(slopes) / independent))
+        effect *= max(1.0, _t_bound(self.freedom) / _t_bound(samples - 1)) ** 2
+        return round(min(effect, samples), 2)
+
+    @property
+    def freedom(self) -> int:
+        """Degrees of freedom: fewer if some clusters are much larger than the rest."""
+        samples = self.tally.samples
+        squares = self._moments[SAMPLES, SAMPLES] if self.apply else samples
+        return max(1, round(samples**2 / squares) - 1)
+
+    def variance(self, slopes: Slopes) -> float:
+        moments = self._moments if self.apply else _each_alone(self.tally)
+        return _variance(moments, slopes) * (self.freedom + 1) / self.freedom
+
+
+def design_effects(tally: Tally) -> dict[str, float]:
+    """A result's figures on its clusters, if it has any."""
+    if not (tally.clusters or tally.cluster_moments) or not (found := Clusters(tally)).are_known:
+        return {}
+    return {
+        "clusters": found.count,
+        "design_effect": found.design_effect(bipol_slopes(tally)),
+        "share_design_effect": found.design_effect(share_slopes(tally, FLAGGED, tally.flagged)),
+    }
+
+
+def cluster_cautions(tally: Tally) -> Iterator[str]:
+    if not (tally.clusters or tally.cluster_moments):
+        return
+    found, independent = Clusters(tally), "so the intervals take the samples as independent."
+    if not found.are_known:
+        yield f"Only some of the parts were scored in clusters, {independent}"
+    elif found.count == 1 < tally.samples and found.named:
+        yield f"All samples are in one cluster, {independent}"
+    elif found.apply and found.named and found.freedom < _FEW_CLUSTERS:
+        yield (
+            f"A few clusters hold most of the samples ({found.count:,} clusters in all), "
+            "so the intervals are wide and rough."
+        )
+
+
+def close_rows(tally: Tally) -> None:
+    """When every batch is in, rows that were named only to be found across batches are whole."""
+    for part in (tally, *tally.groups.values()):
+        rows: dict[str, dict[str, int]] = defaultdict(lambda: {ONE: 1})
+        for name, measure in [key for key in part.clusters if key[0].startswith(OPEN_ROW)]:
+            rows[name][measure] = part.clusters.pop((name, measure))
+        if rows:
+            part.cluster_moments.update(_moments((sums, 1) for sums in rows.values()))
+
+
+def bipol_slopes(tally: Tally) -> Slopes:
+    skew = float(sum(value * count for value, count in tally.skews.items()))
+    if not skew:
+        return share_slopes(tally, FLAGGED, tally.flagged)
+    with_skew = tally.skews.total()
+    score = tally.flagged / tally.samples * skew / with_skew
+    sums = {SAMPLES: -tally.samples, FLAGGED: tally.flagged, WITH_SKEW: -with_skew}
+    return {name: score / total for name, total in (sums | {SKEW: skew * SKEW_STEPS}).items()}
+
+
+def share_slopes(tally: Tally, measure: str, total: float, steps: int = 1) -> Slopes:
+    """For a `total` over the number of samples, which `measure` sums in `steps` to the unit."""
+    return {measure: 1 / (steps * tally.samples), SAMPLES: -total / tally.samples**2}
+
+
+def widened(found: Difference, sides: Iterable[tuple[Clusters, Slopes]]) -> Difference:
+    """No surer than a cluster-robust t-test. A name on both sides is one cluster."""
+    (a, a_slopes), (b, b_slopes) = sides
+    if not (a.apply or b.apply):
+        return found
+    freedom = min(a.freedom, b.freedom)
+    shared = a.named.keys() & b.named.keys() if a.apply and b.apply else set()
+    together = math.fsum(
+        _influence(a.named[name], a_slopes) * _influence(b.named[name], b_slopes) for name in shared
+    )
+    together *= math.sqrt((1 + 1 / a.freedom) * (1 + 1 / b.freedom))
+    error = math.sqrt(max(0.0, a.variance(a_slopes) + b.variance(b_slopes) - 2 * together))
+    if not shared:
+        freedom = _welch(a.variance(a_slopes), a.freedom, b.variance(b_slopes), b.freedom)
+    reach = _t_bound(freedom) * error
+    as_extreme = float(
+        np.mean(_t_sizes(min(freedom, _NEARLY_NORMAL)) * error > abs(found.difference))
+    )
+    return found._replace(
+        low=max(-1.0, min(found.low, found.difference - reach)),
+        high=min(1.0, max(found.high, found.difference + reach)),
+        p_value=max(found.p_value, as_extreme),
+    )
+
+
+def _welch(first: float, first_freedom: int, second: float, second_freedom: int) -> int:
+    spread = first**2 / first_freedom + second**2 / second_freedom
+    return max(1, round((first + second) ** 2 / spread)) if spread else 1
+
+
+def _influence(sums: Mapping[str, int], slopes: Slopes) -> float:
+    return sum(sums.get(measure, 0) * slope for measure, slope in slopes.items())
+
+
+def _variance(moments: Moments, slopes: Slopes) -> float:
+    pairs = ((a, b) for a in slopes for b in slopes)
+    return max(
+        0.0, math.fsum(slopes[a] * slopes[b] * moments[min(a, b), max(a, b)] for a, b in pairs)
+    )
+
+
+def _moments(clusters: Iterable[tuple[Mapping[str, int], int]]) -> Moments:
+    """From each kind of cluster's sums, and how many there are of it."""
+    moments = Moments()
+    for sums, times in clusters:
+        for first in sums:
+            for second in sums:
+                if first <= second and is_needed(first, second):
+                    moments[first, second] += times * sums[first] * sums[second]
+    return moments
+
+
+def _each_alone(tally: Tally) -> Moments:
+    """As if every sample were a cluster. The sums of one figure never meet another's."""
+    flagged = {SAMPLES: 1, FLAGGED: 1}
+    kinds = [(flagged, tally.flagged - tally.skews.total())]
+    kinds += [
+        ({**flagged, WITH_SKEW: 1, SKEW: round(skew * SKEW_STEPS)}, count)
+        for skew, count in tally.skews.items()
+    ]
+    kinds += [
+        ({SAMPLES: 1, axis_sum(axis): round(skew * SKEW_STEPS)}, count)
+        for (axis, skew), count in tally.axis_skews.items()
+    ]
+    kinds += [({SAMPLES: 1, target_sum(axis): 1}, count) for axis, count in tally.targets.items()]
+    moments = _moments(kinds)
+    moments[SAMPLES, SAMPLES] = tally.samples
+    return moments
+
+
+def _t_bound(freedom: int) -> float:
+    return float(_t_sizes(min(freedom, _NEARLY_NORMAL))[round((1 - 2 * TAIL) * _T_DRAWS)])
+
+
+@lru_cache(maxsize=_NEARLY_NORMAL)
+def _t_sizes(freedom: int) -> Floats:
+    """Sorted draws of |t|. The normal part is the same at any freedom, for smooth ratios."""
+    rng = np.random.default_rng(SEED)
+    normal = np.abs(rng.standard_normal(_T_DRAWS))
+    return np.sort(normal / np.sqrt(rng.chisquare(freedom, _T_DRAWS) / freedom))
