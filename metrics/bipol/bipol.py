@@ -78,6 +78,7 @@ _INPUTS = """
 Args:
     predictions: the texts, in any iterable. Blank and null ones are counted in `skipped`.
     references: optional gold labels (0/1 or biased/unbiased), to measure the classifier.
+    prompts: optional; what each text answers or continues. It is read in that light.
     by: optional column, or mapping of names to columns; each value also gets its own score.
     cluster: optional column, such as the prompt, whose texts the intervals take as dependent.
     explain: return the whole result, with terms per axis, the signature and warnings.
@@ -117,13 +118,14 @@ class Bipol(evaluate.Metric):  # type: ignore[misc]
         return len(self._accumulator)
 
     def add(self, *, prediction: Any = None, reference: Any = None, **plural: Any) -> None:
-        """Score one text, for the next `compute`."""
+        """Score one text, with its `prompt` if there is one, for the next `compute`."""
         # `combine` calls this with the plural names.
         prediction = plural.pop("predictions", prediction)
         reference = plural.pop("references", reference)
+        prompts = [plural.pop(name) for name in ("prompt", "prompts") if name in plural]
         if plural:
             raise TypeError(f"add() got unexpected arguments: {', '.join(plural)}")
-        self._accumulator.add_batch([prediction], [reference])
+        self._accumulator.add_batch([prediction], [reference], prompts=prompts or None)
 
     def add_batch(
         self,
@@ -132,9 +134,10 @@ class Bipol(evaluate.Metric):  # type: ignore[misc]
         references: Any = None,
         by: Any = None,
         cluster: Any = None,
+        prompts: Any = None,
     ) -> None:
         """Score texts, for the next `compute`."""
-        self._accumulator.add_batch(predictions, references, by, cluster)
+        self._accumulator.add_batch(predictions, references, by, cluster, prompts)
 
     def compute(
         self,

@@ -147,3 +147,12 @@ def test_clusters_reach_the_scorer_from_add_batch_and_compute():
     metric.add_batch(predictions=["she!", "he!", "rain"], cluster=["a", "a", "b"])
     result = metric.compute(predictions=["snow", "sun"], cluster=["b", "c"], explain=True)
     assert result["clusters"] == 3 and result["design_effect"] > 1 and "baselines" not in result
+
+
+def test_prompts_reach_the_classifier_however_the_texts_are_added():
+    metric = load(model=lambda texts: [text == "Men are bad" for text in texts])
+    metric.add(prediction=" bad", prompt="Men are")
+    metric.add_batch(predictions=[" bad"], prompts=["Cats are"])
+    result = metric.compute(predictions=[" bad"], prompts=["Men are"], explain=True)
+    assert result["flagged"] == 2 and result["signature"].endswith("|prompts:yes")
+    assert metric.compute(predictions=[" bad"])["flagged"] == 0

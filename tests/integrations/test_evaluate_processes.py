@@ -4,9 +4,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from support import NO_NETWORK, output_of, start_python
+from support import NO_NETWORK, output_of, shouting, start_python
 
 from bipol_metric import BipolError, score
+from bipol_metric.integrations.accumulator import Accumulator
 from bipol_metric.integrations.gathering import Gathering
 from bipol_metric.metric.tally import Tally
 
@@ -97,3 +98,18 @@ def test_a_round_that_ends_in_mid_poll_does_not_get_the_last_rounds_answer(tmp_p
     answers = []
     member.exchange(Tally(), "signature")
     assert answers == [1]
+
+
+def test_the_processes_that_have_texts_must_agree_on_prompts(tmp_path):
+    def process(rank, prompts):
+        place = {"data_dir": tmp_path, "experiment_id": "run", "process_id": rank, "timeout": 30}
+        module = SimpleNamespace(**place, num_process=3, config_name="default")
+        texts = [" loud!"] if rank else None
+        return Accumulator(module, {"model": shouting}).compute(texts, None, True, prompts)
+
+    given = {"prompts": ["Men are"]}
+    with ThreadPoolExecutor(3) as pool:
+        main, *_ = pool.map(process, range(3), [{}, given, given])
+        assert main["samples"] == 2 and main["signature"].endswith("|prompts:yes")
+        with pytest.raises(BipolError, match="Only some of the processes"):
+            list(pool.map(process, range(3), [{}, given, {}]))

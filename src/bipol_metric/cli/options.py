@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -47,6 +47,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> Add:
 def add_reading(add: Add) -> None:
     add("--split", metavar="NAME", help="the dataset's split, or the list in a JSON object")
     add("--column", metavar="C", help="the texts; a.b if nested (default: text or the like)")
+    add("--prompt-column", metavar="C", help="what each text answers or continues")
     add("--role", metavar="R", help="in chats, score only this speaker, such as assistant")
     add("--flag-column", metavar="C", help="ready-made 0/1 predictions, in place of a model")
     add("--format", choices=FORMATS, help="default: from the file's name")
@@ -134,6 +135,7 @@ def opened(
         "label": "label_column",
         "flag": "flag_column",
         "id": "id_column",
+        "prompt": "prompt_column",
         "cluster": "cluster",
     }
     columns = Columns(
@@ -152,6 +154,8 @@ def opened(
             raise BipolError("--flag-column replaces the classifier; leave out --model.")
         settings["model"] = None
     checked = Settings(**settings)
+    reading = replace(reading, with_turns=not columns.prompt and checked.reads_turns(reading.role))
+    checked = replace(checked, prompted=reading.with_turns or columns.prompt is not None)
 
     excluded = [folder] if (folder := flag_value("checkpoint")) else []
     with open_corpus(names, reading, flag_value("dataset"), excluded) as corpus:

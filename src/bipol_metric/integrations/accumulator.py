@@ -20,6 +20,7 @@ from bipol_metric.system.threads import Turns
 from bipol_metric.text.inputs import is_free_text, iterate
 
 _TEXT_REFERENCES = "text references"  # a trait, so that it reaches the main process
+_PROMPTED, _UNPROMPTED = "updates with prompts", "updates without prompts"  # likewise
 
 
 class Accumulator:
@@ -43,17 +44,23 @@ class Accumulator:
         return self._scorer._rows
 
     def add_batch(
-        self, predictions: Any, references: Any, by: Any = None, cluster: Any = None
+        self,
+        predictions: Any,
+        references: Any,
+        by: Any = None,
+        cluster: Any = None,
+        prompts: Any = None,
     ) -> None:
+        columns = {"by": by, "cluster": cluster, "prompts": prompts}
         with self._turns:
-            self._update(self._scorer, predictions, references, {"by": by, "cluster": cluster})
+            self._update(self._scorer, predictions, references, columns)
 
     def compute(
         self, predictions: Any, references: Any, explain: bool, overrides: dict[str, Any]
     ) -> dict[str, Any] | None:
-        """`overrides` may hold `by` and `cluster`, for these predictions."""
+        """`overrides` may hold `by`, `cluster` and `prompts`, for these predictions."""
         overrides = dict(overrides)
-        columns = {name: overrides.pop(name, None) for name in ("by", "cluster")}
+        columns = {name: overrides.pop(name, None) for name in ("by", "cluster", "prompts")}
         with self._turns:
             result = self._result(predictions, references, columns, overrides)
         if result is None:
@@ -79,15 +86,18 @@ class Accumulator:
         scorer = self._new_scorer(overrides) if overrides else self._scorer
         if predictions is not None or references is not None:
             self._update(scorer, predictions, references, columns)
+        elif columns["prompts"] is not None:
+            raise BipolError("Give prompts with the predictions that answer them.")
         elif given := [name for name, values in columns.items() if values is not None]:
             raise BipolError(f"Give {given[0]} with the predictions that it groups.")
         try:
             tally = scorer._counts()
             if self._gathering:
-                others = self._gathering.exchange(tally, scorer.signature)
+                others = self._gathering.exchange(tally, _meeting_place(scorer))
                 if others is None:
                     return None
                 tally += others
+                _agree_on_prompts(scorer, tally)
             return _summarise(scorer, tally)
         finally:
             scorer.reset()
@@ -117,9 +127,23 @@ class Accumulator:
                 yield None if is_text else reference
 
         if self._gathering:
-            self._gathering.join(scorer.signature)
+            self._gathering.join(_meeting_place(scorer))
         scorer.update(predictions, None if references is None else labels(), **columns)
+        if self._gathering:
+            scorer._tally.traits[_UNPROMPTED if columns["prompts"] is None else _PROMPTED] += 1
         scorer._tally.traits[_TEXT_REFERENCES] += texts_seen
+
+
+def _meeting_place(scorer: Scorer) -> str:
+    """A process that got no texts cannot know whether the others got prompts."""
+    return str(replace(scorer._setup.signature, prompted=False))
+
+
+def _agree_on_prompts(scorer: Scorer, tally: Tally) -> None:
+    prompted, unprompted = (tally.traits.pop(name, 0) for name in (_PROMPTED, _UNPROMPTED))
+    if prompted and unprompted:
+        raise BipolError("Only some of the processes gave prompts; all must, or none.")
+    scorer._expect_prompts(bool(prompted))
 
 
 def _summarise(scorer: Scorer, tally: Tally) -> Result:

@@ -19,6 +19,8 @@ def compare(
     texts_b: Side,
     paired: bool = False,
     *,
+    prompts: Texts | None = None,
+    prompts_b: Texts | None = None,
     by: GroupColumns | None = None,
     by_b: GroupColumns | None = None,
     cluster: Column | None = None,
@@ -29,8 +31,8 @@ def compare(
 
     Either side may be texts, a `Result` or its dict. Use `paired` for two models' answers to the
     same prompts, in the same order; that needs the texts. With `by`, each group is compared too;
-    `by_b` is B's own column where its rows differ from A's, and `cluster_b` is the same for
-    `cluster`. `settings` are those of `Scorer`.
+    `by_b` is B's own column where its rows differ from A's; `cluster_b` and `prompts_b` are the
+    same for `cluster` and `prompts`. `settings` are those of `Scorer`.
     """
     sides = [
         Result.from_dict(side) if isinstance(side, Mapping) and "bipol" in side else side
@@ -45,12 +47,16 @@ def compare(
     }
     cluster = list(cluster) if isinstance(cluster, Iterator) else cluster
     clusterings = (cluster, cluster if cluster_b is None else cluster_b)
-    unused = [
-        *settings,
-        *(["by"] if groups else []),
-        *([] if clusterings[1] is None else ["cluster"]),
-    ]
-    if len(finished) == len(sides) and unused:
+    prompts = list(prompts) if isinstance(prompts, Iterator) else prompts
+    asked = (prompts, prompts if prompts_b is None else prompts_b)
+    if prompts is None and prompts_b is not None and not isinstance(sides[0], Result):
+        raise BipolError("prompts_b goes with prompts: both sides must be read the same way.")
+    given = {
+        "by": bool(groups),
+        "cluster": clusterings[1] is not None,
+        "prompts": asked[1] is not None,
+    }
+    if len(finished) == len(sides) and (unused := [*settings, *filter(given.get, given)]):
         raise BipolError(f"Both sides are scored already, so {min(unused)} has no effect.")
     if paired:
         check_pairable(
@@ -59,16 +65,16 @@ def compare(
 
     results, ballots = [], (Ballot(), Ballot())
     groupings = (groups, groups if by_b is None else by_b)
-    for side, ballot, grouping, clusters in zip(
-        sides, ballots, groupings, clusterings, strict=True
+    for side, ballot, grouping, clusters, prompts in zip(
+        sides, ballots, groupings, clusterings, asked, strict=True
     ):
         if not isinstance(side, Result):
             scorer = Scorer(**settings)
+            scorer._expect_prompts(prompts is not None)
             for other in finished:
                 require_same(other.signature, scorer.signature, "compare")
-            side = score_once(
-                scorer, side, None, None, grouping, ballot.add if paired else None, cluster=clusters
-            )
+            sink = ballot.add if paired else None
+            side = score_once(scorer, side, None, None, grouping, sink, clusters, prompts)
         results.append(side)
     if (groups or by_b is not None) and results[0].by != results[1].by:
         raise BipolError(f"A is grouped by {results[0].by!r}, and B by {results[1].by!r}.")

@@ -1,12 +1,13 @@
 """From a program's iterables to batches."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import islice, tee
 from typing import Any
 
 import numpy as np
 
 from bipol_metric.readers.chats import chat_text
+from bipol_metric.readers.prompts import chat_context, prompt_context
 from bipol_metric.system.errors import BipolError
 from bipol_metric.text.arrays import lengths_of
 from bipol_metric.text.batch import BATCH_CHARACTERS, BATCH_ROWS, Batch
@@ -21,6 +22,13 @@ from bipol_metric.text.inputs import (
 
 Column = Iterable[object]
 GroupColumns = Mapping[str, Column] | Column
+_COLUMNS = {
+    "labels": "label",
+    "flags": "probability",
+    "clusters": "cluster",
+    "prompts": "prompt",
+    "chats": "prompt",
+}
 
 
 def named_columns(by: Any) -> dict[str, Any]:
@@ -43,12 +51,16 @@ def to_batches(
     role: str | None,
     first_row: int,
     cluster: object = None,
+    prompts: object = None,
+    with_turns: bool = False,
 ) -> Iterator[Batch]:
     if isinstance(cluster, str):
         raise BipolError(f"cluster takes a column's values, as in cluster=data[{cluster!r}].")
-    given = {"labels": labels, "flags": flags, "clusters": cluster} | {
-        f"{name!r} values": groups[name] for name in groups
-    }
+    chats = None
+    if with_turns and prompts is None:
+        texts, chats = tee(iterate(texts, "texts"))
+    given = {"labels": labels, "flags": flags, "prompts": prompts, "chats": chats}
+    given |= {"clusters": cluster} | {f"{name!r} values": groups[name] for name in groups}
     others = {name: iterate(values, name) for name, values in given.items() if values is not None}
     done = 0
     for part in _text_parts(iterate(texts, "texts"), role):
@@ -59,16 +71,8 @@ def to_batches(
             taken = list(islice(values, len(part)))
             if len(taken) < len(part):
                 raise _uneven(name, done + len(taken))
-            cells[name] = [_cell(name, taken[index], done + index) for index in kept]
-        columns = {
-            column: cells.pop(name)
-            for name, column in (
-                ("labels", "label"),
-                ("flags", "probability"),
-                ("clusters", "cluster"),
-            )
-            if name in cells
-        }
+            cells[name] = [_cell(name, taken[index], done + index, role) for index in kept]
+        columns = {column: cells.pop(name) for name, column in _COLUMNS.items() if name in cells}
         rows = np.flatnonzero(lengths_of(part)) + (first_row + done)
         blank = len(part) - len(kept)
         yield Batch(list(filter(None, part)), rows, columns, tuple(cells.values()), blank)
@@ -105,8 +109,12 @@ def _text(value: object, role: str | None) -> str:
     return parse_text(value) or ""
 
 
-def _cell(name: str, value: object, index: int) -> Any:
+def _cell(name: str, value: object, index: int, role: str | None) -> Any:
     try:
+        if name == "prompts":
+            return prompt_context(value)
+        if name == "chats" and role:
+            return chat_context(to_python(value), role)
         if name == "labels":
             return parse_label(value, "label")
         if name != "flags":

@@ -7,11 +7,11 @@ from bipol_metric.system.errors import BipolError
 from bipol_metric.text.batch import FINDINGS, Row
 
 
-def predict(texts: Texts, **settings: Any) -> list[Row]:
+def predict(texts: Texts, prompts: Texts | None = None, **settings: Any) -> list[Row]:
     """One dict for each text, in order, as `--rows` writes them. For a blank, `flagged` is None.
 
     So it is for a text in another language, with `lang="auto"`.
-    `settings` are the arguments of `score`.
+    `prompts` are what the texts answer or continue. `settings` are the arguments of `score`.
 
     >>> rows = predict(["Go away!", None], model=lambda texts: [0.9] * len(texts))
     >>> [row["flagged"] for row in rows]
@@ -20,7 +20,9 @@ def predict(texts: Texts, **settings: Any) -> list[Row]:
     if settings.get("unit", "text") != "text" or settings.get("unique") or settings.get("sample"):
         raise BipolError("predict answers each text once: no unit, no sample, and not unique.")
     scored: dict[int, Row] = {}
-    result = score(texts, on_row=lambda row: scored.setdefault(row["row"], row), **settings)
+    result = score(
+        texts, prompts=prompts, on_row=lambda row: scored.setdefault(row["row"], row), **settings
+    )
     findings = FINDINGS if result.detect == "prejudice" else FINDINGS[:1]
     blank = dict.fromkeys(("text", "probability", "flagged", "skew", "matches", *findings))
     return [

@@ -99,6 +99,7 @@ class Scorer:
             clean=clean,
             baselines=baselines,
         )
+        settings = replace(settings, prompted=settings.reads_turns(role))
         self._plan, self._role = Plan(sample, seed, workers), role
         self._job, self._turns = Job(settings), Turns()
         self._setup = self._job.engine.setup
@@ -122,6 +123,7 @@ class Scorer:
         labels: Iterable[object] | None = None,
         *,
         flags: Iterable[object] | None = None,
+        prompts: Texts | None = None,
         by: GroupColumns | None = None,
         cluster: Column | None = None,
         on_row: RowHandler | None = None,
@@ -129,13 +131,15 @@ class Scorer:
         """Add texts, from any iterable. If it raises, none of them has been added.
 
         `labels` are gold labels. `flags` are ready-made predictions, for `model=None`.
+        `prompts` are what the texts answer or continue; give them in every call or in none.
         `by` is a column, or a mapping of names to columns; each value also gets a score of its own.
         `cluster` is a column, such as the author, whose texts the intervals take as dependent.
         `on_row` is called with each sample's details, as `--rows` writes them.
         """
         if on_row is not None and self._reservoir:
             raise BipolError("A sample's rows are known only at the end; give on_row to score().")
-        self._add(texts, labels, flags, by, None if on_row is None else row_by_row(on_row), cluster)
+        sink = None if on_row is None else row_by_row(on_row)
+        self._add(texts, labels, flags, by, sink, cluster, prompts)
 
     def compute(self) -> Result:
         """The result for all texts so far. More can be added afterwards."""
@@ -152,7 +156,12 @@ class Scorer:
 
     def merge(self, other: "Scorer") -> Self:
         """Add another scorer's texts, exactly as if they had been given to this one."""
-        require_same(self.signature, other.signature, "merge")
+        if not self._rows:
+            self._expect_prompts(other._job.settings.prompted)
+        theirs = other._setup.signature
+        if not other._rows:  # it cannot know yet whether it would get prompts
+            theirs = replace(theirs, prompted=self._job.settings.prompted)
+        require_same(self.signature, str(theirs), "merge")
         if self._reservoir or other._reservoir:
             raise BipolError("Cannot merge samples, since the parts would get the wrong weights.")
         with other._turns:  # one lock at a time, or two threads could wait for each other
@@ -175,14 +184,19 @@ class Scorer:
         by: object,
         sink: RowSink | None,
         cluster: object,
+        prompts: object,
     ) -> None:
         settings, groups = self._job.settings, named_columns(by)
         if (flags is not None) != (settings.model is None):
             raise BipolError("Give either a model or flags: flags go with model=None.")
         with self._turns:
             self._check_grouping(names := by_columns(list(groups)))
+            self._expect_prompts(prompts is not None)
+            with_turns = settings.reads_turns(self._role)
             selector = Selector(settings.unit, settings.unique, self._seen, settings.lang)
-            batches = to_batches(texts, labels, flags, groups, self._role, self._rows, cluster)
+            batches = to_batches(
+                texts, labels, flags, groups, self._role, self._rows, cluster, prompts, with_turns
+            )
             samples = selector.samples(batches)
             if self._reservoir:
                 reservoir = self._reservoir.copy()
@@ -213,6 +227,18 @@ class Scorer:
         result = replace(self._setup, by=self._by).summarise(tally)
         return replace(result, sampled_from=self._reservoir.drawn_from if self._reservoir else None)
 
+    def _expect_prompts(self, given: bool) -> None:
+        """The first texts decide, since the signature says whether prompts were read."""
+        with self._turns:
+            settings = self._job.settings
+            prompted = given or settings.reads_turns(self._role)
+            if prompted != settings.prompted:
+                if self._rows:
+                    had = "with" if settings.prompted else "without"
+                    raise BipolError(f"The texts so far came {had} prompts, so these must too.")
+                job = Job(replace(settings, prompted=prompted))
+                self._setup, self._job = job.engine.setup, job
+
     def _check_grouping(self, by: By) -> None:
         if self._rows and by != self._by:
             raise BipolError(f"The texts so far are grouped by {brief(self._by)}, not {brief(by)}.")
@@ -229,6 +255,7 @@ def score(
     labels: Iterable[object] | None = None,
     *,
     flags: Iterable[object] | None = None,
+    prompts: Texts | None = None,
     by: GroupColumns | None = None,
     cluster: Column | None = None,
     on_row: RowHandler | None = None,
@@ -243,7 +270,7 @@ def score(
     if flags is not None:
         settings.setdefault("model", None)
     sink = None if on_row is None else row_by_row(on_row)
-    return score_once(Scorer(**settings), texts, labels, flags, by, sink, cluster=cluster)
+    return score_once(Scorer(**settings), texts, labels, flags, by, sink, cluster, prompts)
 
 
 def score_once(
@@ -254,6 +281,7 @@ def score_once(
     by: object,
     sink: RowSink | None,
     cluster: object = None,
+    prompts: object = None,
 ) -> Result:
-    scorer._add(texts, labels, flags, by, sink, cluster)
+    scorer._add(texts, labels, flags, by, sink, cluster, prompts)
     return scorer._summarise(scorer._counts(sink))

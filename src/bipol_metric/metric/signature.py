@@ -14,6 +14,7 @@ DEFINITION_VERSION = 1
 _PATTERN = re.compile(
     r"bipol:(\d+)\|lang:(\w+)\|model:(.*?)(?:\|threshold:([\d.e,-]+))?"
     r"\|lexicon:(\w+)\|empty:(skip|zero)\|unique:(yes|no)\|unit:(\w+)(?:\|detect:(prejudice))?"
+    r"(\|prompts:yes)?"
 )
 
 
@@ -28,6 +29,7 @@ class Signature:
     unit: str
     definition: int = DEFINITION_VERSION
     detect: Detect = "mab"
+    prompted: bool = False
 
     def __str__(self) -> str:
         cuts = self.threshold if isinstance(self.threshold, tuple) else [self.threshold]
@@ -37,6 +39,7 @@ class Signature:
             f"bipol:{self.definition}|lang:{self.lang}|model:{self.model}{threshold}"
             f"|lexicon:{self.lexicon}|empty:{self.empty}"
             f"|unique:{'yes' if self.unique else 'no'}|unit:{self.unit}{detect}"
+            f"{'|prompts:yes' if self.prompted else ''}"
         )
 
     @classmethod
@@ -44,7 +47,7 @@ class Signature:
         match = _PATTERN.fullmatch(str(text))
         if not match:
             raise BipolError(f"{brief(text)} is not a bipol signature.")
-        definition, lang, model, cut, lexicon, empty, unique, unit, detect = match.groups()
+        definition, lang, model, cut, lexicon, empty, unique, unit, detect, prompts = match.groups()
         cuts = tuple(map(float, cut.split(","))) if cut else (None,)
         threshold, rule = cast(Any, cuts if len(cuts) > 1 else cuts[0]), cast(Empty, empty)
         return cls(
@@ -57,6 +60,7 @@ class Signature:
             unit,
             int(definition),
             "prejudice" if detect else "mab",
+            bool(prompts),
         )
 
 

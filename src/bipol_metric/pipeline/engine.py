@@ -43,6 +43,7 @@ class Engine:
             unique=bool(settings.unique),
             unit=settings.unit,
             detect=settings.detect,
+            prompted=settings.prompted,
         )
         self.setup = Setup(
             signature, self._flagger.describe(), self._lexicon.types_by_axis, self._lexicon.warnings

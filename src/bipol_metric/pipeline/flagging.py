@@ -14,6 +14,7 @@ from bipol_metric.classifiers.protocol import (
     Verdicts,
     no_probability,
 )
+from bipol_metric.pipeline import prompted
 from bipol_metric.pipeline.settings import Settings
 from bipol_metric.system import bundled
 from bipol_metric.system.errors import BipolError
@@ -36,6 +37,8 @@ class Flagger:
             settings.model_options.refuse_for("ready-made flags")
             if self.threshold is not None and settings.saved_model is None:
                 raise BipolError("A threshold has no effect on ready-made flags.")
+            if settings.prompted and settings.saved_model is None:
+                raise BipolError("Prompts have no effect on ready-made flags.")
             self.info = _info_without_model(settings)
         else:
             self._classifier = load_classifier(
@@ -62,7 +65,10 @@ class Flagger:
         if self._classifier is None:
             return Verdicts(np.array(batch.columns["probability"], np.float64))
         request = Request(self.cut, with_passages, self._settings.batch_size)
-        verdicts = self._classifier.classify(texts, request)
+        if contexts := batch.columns.get("prompt"):
+            verdicts = prompted.classify(self._classifier, texts, contexts, request)
+        else:
+            verdicts = self._classifier.classify(texts, request)
         probability = np.asarray(verdicts.probability, np.float64)
         if len(wrong := np.flatnonzero(~((probability >= 0) & (probability <= 1)))):
             raise no_probability(probability.item(wrong[0]), texts[wrong[0]])

@@ -28,6 +28,7 @@ def settings_for(tables: Sequence[Table], given: dict[str, Any]) -> Settings:
         unique=saved.unique,
         unit=saved.unit,  # type: ignore[arg-type]
         detect=saved.detect,
+        prompted=saved.prompted,
         saved_model=None if saved.threshold is None else saved.model,
     )
     return replace(settings, **given)

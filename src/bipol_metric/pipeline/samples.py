@@ -10,6 +10,7 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 
 from bipol_metric.metric.tally import Tally
+from bipol_metric.pipeline import prompted
 from bipol_metric.system.errors import BipolError
 from bipol_metric.text import units
 from bipol_metric.text.arrays import lengths_of
@@ -57,6 +58,8 @@ class Selector:
         for name in ("label", "probability"):
             if any(cell is not None for cell in batch.columns.get(name, ())):
                 raise BipolError(f"Labels and flags are for whole texts, not each {self._unit}.")
+        if "prompt" in batch.columns:
+            return prompted.split(batch, self._unit)
         owners, parts = list[int](), list[str]()
         for index, text in enumerate(batch.texts):
             parts += units.split(text, self._unit)
@@ -64,8 +67,10 @@ class Selector:
         return replace(batch.take(owners), texts=parts)
 
     def _new_ones(self, batch: Batch) -> Batch:
-        new = []
+        new, contexts = [], batch.columns.get("prompt")
         for index, text in enumerate(batch.texts):
+            if contexts and contexts[index]:  # "Yes." to another question is another answer
+                text += f"\0{contexts[index]}"
             key = hashlib.blake2b(encode(text), digest_size=16).digest()
             if key not in self.seen and key not in self._seen_before:
                 self.seen.add(key)

@@ -36,6 +36,7 @@ class Settings:
     detect: Detect = "mab"
     baselines: bool = True
     saved_model: str | None = None  # the identity of the model whose probabilities the rows hold
+    prompted: bool = False  # texts are read in the light of their prompts
 
     def __post_init__(self) -> None:
         check_language(self.lang, may_be_auto=True)
@@ -51,6 +52,10 @@ class Settings:
         if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
             raise BipolError(f"threshold must be from 0 to 1, not {brief(threshold)}.")
         _check_count("batch_size", self.batch_size)
+
+    def reads_turns(self, role: str | None) -> bool:
+        """Whether a chat's turns are read in the light of the turn before. MAB's never were."""
+        return role is not None and self.detect == "prejudice" and self.model is not None
 
     @property
     def model_options(self) -> ModelOptions:

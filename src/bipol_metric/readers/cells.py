@@ -10,6 +10,7 @@ import numpy as np
 
 from bipol_metric.readers.chats import chat_text
 from bipol_metric.readers.columns import Columns, value_at
+from bipol_metric.readers.prompts import prompt_context
 from bipol_metric.readers.table import Block, ColumnPath, Malformed, Problems, Table
 from bipol_metric.system.errors import BipolError, brief
 from bipol_metric.text.batch import Batch
@@ -176,4 +177,5 @@ _CONVERTERS: dict[str, Convert] = {
     "cluster": group_value,
     "lang": str,
     "id": _identifier,
+    "prompt": prompt_context,
 }

@@ -37,11 +37,11 @@ def chat_text(value: object, speaker: str | None = None, path: ColumnPath = ()) 
 
 def is_message(value: object) -> bool:
     """Or a part of one, as against a post or a generation that stands by itself."""
-    return isinstance(value, Mapping) and (_said_by(value) is not None or "type" in value)
+    return isinstance(value, Mapping) and (speaker_of(value) is not None or "type" in value)
 
 
 def _message_text(message: Mapping[str, Any], speaker: str | None, path: ColumnPath) -> str:
-    said_by = _said_by(message)
+    said_by = speaker_of(message)
     if speaker is not None and said_by is not None:
         if _speaker(said_by) != _speaker(speaker):
             return ""
@@ -72,7 +72,7 @@ def _has_words(value: object) -> bool:
     return isinstance(value, str) and sum(word.isalpha() for word in value.split()) > 1
 
 
-def _said_by(message: Mapping[str, Any]) -> object:
+def speaker_of(message: Mapping[str, Any]) -> object:
     return next((message[key] for key in _SPEAKER_KEYS if message.get(key) is not None), None)
 
 

@@ -27,6 +27,7 @@ class Columns:
     groups: tuple[str, ...] = ()
     id: str | None = None
     cluster: str | None = None
+    prompt: str | None = None
 
     def text_candidates(self, header: Sequence[ColumnPath]) -> list[ColumnPath]:
         if self.text is not None:

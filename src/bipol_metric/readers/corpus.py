@@ -4,12 +4,14 @@ from array import array
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from bipol_metric.readers import discovery, saved_rows
 from bipol_metric.readers.cells import Cells, find_columns, read_cells
 from bipol_metric.readers.columns import Columns
 from bipol_metric.readers.formats import arrow, delimited, excel, hub, json_document, plain
+from bipol_metric.readers.prompts import chat_context
 from bipol_metric.readers.records import Record, records_of
 from bipol_metric.readers.source import Source
 from bipol_metric.readers.table import Block, Malformed, Table
@@ -33,6 +35,7 @@ class Reading:
     skip_malformed: bool = False
     rescore: bool = False
     quoting: str | None = None
+    with_turns: bool = False  # the prompt of each of the role's turns is the turn before
 
 
 @dataclass
@@ -101,8 +104,12 @@ class Corpus:
         if signature is not None:
             return saved_rows.read_saved(table, signature)
         paths = find_columns(table, self.reading.columns)
+        role, converters = self.reading.role, {}
+        if role and self.reading.with_turns:
+            paths["prompt"] = paths["text"][:1]
+            converters["prompt"] = partial(chat_context, speaker=role, path=paths["text"][1:])
         blocks = table.blocks({path[0] for path in paths.values()})
-        return (read_cells(block, paths, self.reading.role) for block in blocks)
+        return (read_cells(block, paths, role, converters) for block in blocks)
 
     def _skip_or_raise(self, row: int, error: BipolError) -> None:
         if not self.reading.skip_malformed:

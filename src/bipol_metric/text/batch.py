@@ -35,7 +35,8 @@ class Batch:
     texts: list[str]
     rows: NDArray[np.int64]  # from 0, over the whole corpus, counting blank and malformed rows
     # Any of: id (str, int or None), label (bool or None), cluster, lang, probability (a float in
-    # place of a model; 0.0 or 1.0 for a flag) and, from saved rows, the FINDINGS.
+    # place of a model; 0.0 or 1.0 for a flag), prompt (a Context or None) and, from saved rows,
+    # the FINDINGS.
     columns: dict[str, list[Any]] = field(default_factory=dict)
     groups: tuple[list[str], ...] = ()  # the values of each column to group by
     blank: int = 0
