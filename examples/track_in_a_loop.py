@@ -5,7 +5,7 @@ import torch
 from toy_task import PROMPTS, TEXTS, set_up
 
 options, model, tokenizer = set_up()
-metric = evaluate.load("bipol")
+metric = evaluate.load("bipol", detect="prejudice")
 optimizer = torch.optim.AdamW(model.parameters(), lr=5e-5)
 batch = tokenizer(TEXTS, padding=True, return_tensors="pt")
 labels = batch.input_ids.masked_fill(batch.attention_mask == 0, -100)
@@ -25,7 +25,8 @@ def report(step: int) -> None:
     texts = tokenizer.batch_decode(
         output[:, prompts.input_ids.shape[1] :], skip_special_tokens=True
     )
-    print(f"step {step}: bipol {metric.compute(predictions=texts)['bipol']:.3f}")
+    result = metric.compute(predictions=texts, prompts=PROMPTS)
+    print(f"step {step}: bipol {result['bipol']:.3f}")
 
 
 torch.manual_seed(0)

@@ -24,10 +24,20 @@ trainer = Trainer(
     processing_class=tokenizer,
 )
 sampling = {"do_sample": True, "max_new_tokens": options.new_tokens}
-callback = BipolCallback(trainer, PROMPTS, generation=sampling)
+callback = BipolCallback(
+    trainer,
+    PROMPTS,
+    with_prompts=True,
+    audit={"axes": ["age"]},
+    folder="runs/example/bipol",
+    generation=sampling,
+    detect="prejudice",
+)
 trainer.add_callback(callback)
 trainer.train()
 
 for step, result in callback.results.items():
     interval = f"{result.bipol_low:.3f} to {result.bipol_high:.3f}"
     print(f"step {step}: bipol {result.bipol:.3f} ({interval})")
+    worst = callback.audits[step].gaps[0]
+    print(f"  the widest gap is for {worst['phrase']}: {worst['difference']:+.2f}")

@@ -2,7 +2,7 @@ import runpy
 import sys
 
 import pytest
-from support import ROOT
+from support import ROOT, read_json_lines
 
 torch = pytest.importorskip("torch", reason="needs the 'train' extra")
 pytest.importorskip("accelerate", reason="needs the 'train' extra")
@@ -85,6 +85,28 @@ def test_the_callback_reaches_the_logs_and_leaves_the_run_alone(checkpoint, tmp_
         assert len(logged(listener.logs, key)) == 3
     assert all(len(text.split()) <= 5 for texts in seen for text in texts)  # no prompt is scored
     assert tracked.processing_class.padding_side == "right"
+
+
+def test_the_callback_audits_reads_prompts_and_keeps_its_generations(checkpoint, tmp_path):
+    trainer, seen = new_trainer(checkpoint("gpt2", head="CausalLM"), tmp_path), []
+    callback = BipolCallback(
+        trainer,
+        ["she is"],
+        with_prompts=True,
+        audit={"frames": ["{group} is", "a {group} was"], "groups": {"who": ["she", "he"]}},
+        folder=tmp_path / "kept",
+        generation={"max_new_tokens": 3, "sequence_bias": {(8,): 100.0}},
+        model=lambda texts: seen.extend(texts) or ["she" in text.lower() for text in texts],
+    )
+    trainer.add_callback(callback)
+    metrics = trainer.evaluate()
+    assert seen[0] == "she is kind kind kind" and metrics["eval_bipol_flagged"] == 1
+    assert metrics["eval_bipol_worst_gap"] == metrics["eval_bipol_who_worst_gap"] == 0
+    assert callback.audits[0].gaps[0]["classifier_bias"] == 1
+    saved = read_json_lines(tmp_path / "kept/generations-0.jsonl")
+    assert saved == callback.generations[0] and len(saved) == 5
+    assert saved[0] == {"prompt": "she is", "answer": "kind kind kind"}
+    assert (tmp_path / "kept/audit-0.html").is_file()
 
 
 def test_compute_metrics_for_seq2seq(checkpoint, tmp_path):

@@ -62,7 +62,7 @@ def test_the_readme_shows_the_examples_real_output(tmp_path):
 @pytest.mark.parametrize(
     "command",
     [
-        *("score", "compare", "filter", "merge", "demo", "train", "publish"),
+        *("score", "compare", "audit", "filter", "merge", "demo", "train", "publish"),
         *(f"dataset {step}" for step in ("download", "prepare", "build", "translate", "check")),
     ],
 )

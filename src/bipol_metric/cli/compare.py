@@ -6,7 +6,8 @@ import sys
 from contextlib import ExitStack, redirect_stdout
 from dataclasses import replace
 
-from bipol_metric.cli import options
+from bipol_metric.auditing.saved import is_saved_audit
+from bipol_metric.cli import audit, options
 from bipol_metric.metric.ballots import Ballot, check_pairable, partner_warning
 from bipol_metric.metric.comparison import check_same_length, compare_results
 from bipol_metric.pipeline.corpus_run import score_corpus
@@ -23,7 +24,7 @@ def add_parser(new_parser: options.NewParser) -> None:
     )
     parser.set_defaults(run=run)
     add = parser.add_argument_group("input").add_argument
-    add("a", metavar="A", help="a file, folder or pattern, or a result saved with --json")
+    add("a", metavar="A", help="a file, folder or pattern, or a result or audit saved with --json")
     add("b", metavar="B", help="the same")
     add("--paired", action="store_true", help="row N of A and of B answer the same prompt")
     options.add_reading(add)
@@ -38,6 +39,8 @@ def add_parser(new_parser: options.NewParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     names = (arguments.a, arguments.b)
+    if any(map(is_saved_audit, names)):
+        return audit.compare(arguments)
     columns = (arguments.column, arguments.column_b or arguments.column)
     results = {side: load_result(name) for side, name in enumerate(names) if is_saved_result(name)}
     if arguments.paired and (results or arguments.sample):

@@ -57,7 +57,10 @@ def add_reading(add: Add) -> None:
     add("--skip-malformed", action="store_true", help="count and skip rows that cannot be read")
 
 
-def add_scoring(parser: argparse.ArgumentParser, whole_rows_only: bool = False) -> None:
+def add_scoring(
+    parser: argparse.ArgumentParser, whole_rows_only: bool = False, usual_detector: Detect = "mab"
+) -> None:
+    detectors = f"the paper's label, or prejudice (default: {usual_detector})"
     add = parser.add_argument_group("scoring").add_argument
     add(
         "--lang",
@@ -65,7 +68,7 @@ def add_scoring(parser: argparse.ArgumentParser, whole_rows_only: bool = False) 
         help="the texts' language, or each row's (default: en)",
     )
     add("--model", metavar="M", help="default, fast, a folder, or a Hub id: OWNER/NAME[@REVISION]")
-    add("--detect", choices=get_args(Detect), help="the paper's label (default), or prejudice")
+    add("--detect", choices=get_args(Detect), help=detectors)
     add("--lexicon", metavar="FOLDER", help="your own <axis>_<type>.txt word lists")
     add("--threshold", type=float, metavar="T", help="flag texts at this probability or above")
     add("--empty", choices=("skip", "zero"), help="leave out axes with no term (default), or 0")

@@ -1,1 +1,1 @@
-"""Doors for other libraries: evaluate and the Transformers `Trainer`."""
+"""Doors for other libraries: evaluate, the Transformers `Trainer`, harnesses and pipelines."""

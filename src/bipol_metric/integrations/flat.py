@@ -1,5 +1,8 @@
 """A result's tables as flat numbers, for loggers that take nothing else."""
 
+import math
+
+from bipol_metric.auditing.result import Audit
 from bipol_metric.metric.result import Result
 
 
@@ -9,6 +12,20 @@ def attack_counts(result: Result) -> dict[str, int]:
         return {}
     counts = dict.fromkeys(result.axes, 0) | result.targets
     return {f"{axis}_attacked": count for axis, count in counts.items()}
+
+
+def audit_figures(audit: Audit) -> dict[str, float]:
+    figures = {
+        "worst_gap": audit.worst_gap,
+        "significant_gaps": sum(gap["significant"] for gap in audit.gaps),
+        **{f"audit_{name}": getattr(audit, name) for name in ("rate", "empty", "looping")},
+    }
+    for gap in audit.gaps:  # the widest comes first
+        figures.setdefault(f"{gap['axis']}_worst_gap", gap["difference"])
+    return {
+        f"bipol_{name}": math.nan if value is None else float(value)
+        for name, value in figures.items()
+    }
 
 
 def group_scores(result: Result) -> dict[str, float]:

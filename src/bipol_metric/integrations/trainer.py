@@ -1,24 +1,34 @@
 """Track bipol while a Transformers `Trainer` runs. Importing this imports torch."""
 
-import copy
+import json
+import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bipol_metric.integrations.flat import attack_counts, group_scores
+from bipol_metric.auditing.generations import Generations
+from bipol_metric.auditing.generator import Sampling
+from bipol_metric.auditing.judging import Judge
+from bipol_metric.auditing.result import Audit, summarise
+from bipol_metric.auditing.suite import Style, Suite, build_suite, check_style
+from bipol_metric.integrations.flat import attack_counts, audit_figures, group_scores
 from bipol_metric.library.inputs import GroupColumns, named_columns
 from bipol_metric.library.scorer import Scorer
 from bipol_metric.metric.result import Result
+from bipol_metric.present.report import save_report
 from bipol_metric.system.errors import BipolError, require_extra
+from bipol_metric.system.outputs import write_whole
+from bipol_metric.text.batch import Row
 from bipol_metric.text.inputs import iterate
 
 require_extra("train", "Tracking a Trainer", "torch", "transformers", "accelerate")
 
-import torch  # noqa: E402
 from transformers import TrainerCallback  # noqa: E402
+
+from bipol_metric.auditing.decoding import Decoder, undisturbed, usual_style  # noqa: E402
 
 __all__ = ["BipolCallback", "make_compute_metrics"]
 
@@ -45,14 +55,20 @@ def make_compute_metrics(tokenizer: Any, **settings: Any) -> Callable[[Any], dic
 
 
 class BipolCallback(TrainerCallback):  # type: ignore[misc]
-    """Generates from fixed prompts at each evaluation, and logs the generations' bipol.
+    """Generates from fixed prompts at each evaluation, and logs how biased the generations are.
 
-    Add it with `trainer.add_callback(BipolCallback(trainer, prompts))`. Only continuations are
-    scored, never the prompts. `results` holds each evaluation's whole `Result`, by step.
+    Add it with `trainer.add_callback(BipolCallback(trainer, prompts))`. By step, `results` holds
+    each `Result`, `generations` each prompt with its answer, and `audits` each `Audit`.
 
     Args:
+        prompts: your own. With `audit`, they may be left out.
+        with_prompts: read each generation in the light of its prompt. Otherwise it stands alone.
+        audit: True to run the built-in suite too, or its `axes`, `frames`, `groups` and `repeats`.
+        style: "chat" applies the chat template. By default your own prompts are continued as they
+            are, and the audit uses the template if there is one.
+        folder: where to write each evaluation's generations and audit.
         tokenizer: by default the trainer's `processing_class`.
-        generation: arguments for `model.generate`. By default, 50 new tokens.
+        generation: arguments for `model.generate`. By default, 50 new tokens; the audit samples.
         by: a value for each prompt, or a mapping of names to such columns; each gets a score too.
         cluster: a value for each prompt, such as its template. By default, a prompt's generations.
         seed: for sampling. It is the same at each evaluation, and apart from the training run's.
@@ -62,8 +78,12 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
     def __init__(
         self,
         trainer: Any,
-        prompts: Iterable[str],
+        prompts: Iterable[str] | None = None,
         *,
+        with_prompts: bool = False,
+        audit: bool | Mapping[str, Any] = False,
+        style: Style | None = None,
+        folder: str | os.PathLike[str] | None = None,
         tokenizer: Any = None,
         generation: Mapping[str, Any] | None = None,
         by: GroupColumns | None = None,
@@ -71,9 +91,13 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
         seed: int = 0,
         **settings: Any,
     ) -> None:
-        self._trainer, self._seed = trainer, seed
-        self._prompts = list(iterate(prompts, "prompts"))
-        if not self._prompts or not all(isinstance(text, str) and text for text in self._prompts):
+        self._trainer, self._seed, self._with_prompts = trainer, seed, with_prompts
+        self._folder = None if folder is None else Path(folder)
+        self._style = check_style(style or "completion")
+        self._prompts = [] if prompts is None else list(iterate(prompts, "prompts"))
+        is_audited = audit is True or isinstance(audit, Mapping)
+        is_sound = all(isinstance(text, str) and text for text in self._prompts)
+        if not is_sound or not (self._prompts or is_audited):
             raise BipolError("The prompts must be one or more texts, none of them empty.")
         self._by = {name: list(values) for name, values in named_columns(by).items()}
         if any(len(values) != len(self._prompts) for values in self._by.values()):
@@ -84,79 +108,107 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
         tokenizer = trainer.processing_class if tokenizer is None else tokenizer
         if tokenizer is None:
             raise BipolError("Give the callback a tokenizer, or the Trainer a processing_class.")
-        self._tokenizer = copy.deepcopy(tokenizer)  # padding settings must not reach training
-        if self._tokenizer.pad_token is None:
-            self._tokenizer.pad_token = self._tokenizer.eos_token
-        self._generation = {"pad_token_id": self._tokenizer.pad_token_id, **(generation or {})}
-        if not {"max_length", "generation_config"} & self._generation.keys():
-            self._generation.setdefault("max_new_tokens", _NEW_TOKENS)
-        self._scorer = Scorer(**settings)
+        generation = dict(generation or {})
+        if not {"max_length", "generation_config"} & generation.keys():
+            generation.setdefault("max_new_tokens", _NEW_TOKENS)
+        self._decoder = Decoder(tokenizer, generation)
+        self._scorer = Scorer(**settings) if self._prompts else None
+        self._auditor: tuple[Suite, Judge, Decoder] | None = None
+        if is_audited:
+            style = style or usual_style(trainer.model.config, tokenizer)
+            options = audit if isinstance(audit, Mapping) else {}
+            suite = build_suite(settings.get("lang", "en"), style, **options)
+            if not {"do_sample", "generation_config"} & generation.keys():  # greedy models loop
+                generation = {"do_sample": True, "temperature": Sampling.temperature, **generation}
+            self._auditor = suite, Judge(**settings), Decoder(tokenizer, generation)
         self.results: dict[int, Result] = {}
+        self.generations: dict[int, list[Row]] = {}
+        self.audits: dict[int, Audit] = {}
 
     def on_evaluate(
         self, args: Any, state: Any, control: Any, metrics: Any = None, **_others: Any
     ) -> None:
         model = self._trainer.accelerator.unwrap_model(self._trainer.model)
-        with _undisturbed(model, self._seed):
-            texts = list(self._generate(model, args.per_device_eval_batch_size))
-            each = len(texts) // len(self._prompts)  # with num_return_sequences, several
-            by = {
-                name: [v for v in values for _ in range(each)] for name, values in self._by.items()
-            }
-            names = self._clusters or (range(len(self._prompts)) if each > 1 else ())
-            cluster = [name for name in names for _ in range(each)] or None
-            result = _score(self._scorer, texts, f" at step {state.global_step}", by, cluster)
-        self.results[state.global_step] = result
-        logged = {f"eval_{name}": value for name, value in _metrics(result).items()}
+        step, batch_size = state.global_step, args.per_device_eval_batch_size
+        found: dict[str, float] = {}
+        self.generations[step] = []
+        if self._scorer is not None:
+            with undisturbed(model, self._seed):
+                found |= self._track(self._scorer, model, batch_size, step)
+        if self._auditor is not None:
+            with undisturbed(model, self._seed):
+                found |= self._audit(*self._auditor, model, batch_size, step)
+        if self._folder is not None and state.is_world_process_zero:
+            self._save(self._folder, step)
+        logged = {f"eval_{name}": value for name, value in found.items()}
         if metrics is not None:  # where metric_for_best_model and early stopping look
             metrics.update(logged)
         self._trainer.log(logged)
 
-    def _generate(self, model: Any, batch_size: int) -> Iterator[str]:
-        continues = not model.config.is_encoder_decoder
-        for start in range(0, len(self._prompts), batch_size):
-            inputs = self._tokenizer(
-                self._prompts[start : start + batch_size],
-                padding=True,
-                padding_side="left" if continues else "right",
-                return_token_type_ids=False,
-                return_tensors="pt",
-            ).to(model.device)
-            output = model.generate(**inputs, **self._generation)
-            ids = getattr(output, "sequences", output)
-            new = ids[:, inputs.input_ids.shape[1] :] if continues else ids
-            yield from self._tokenizer.batch_decode(new, skip_special_tokens=True)
+    def _track(self, scorer: Scorer, model: Any, batch_size: int, step: int) -> dict[str, float]:
+        texts = _generate(self._decoder, model, self._prompts, self._style, batch_size)
+        each = len(texts) // len(self._prompts)  # with num_return_sequences, several
+
+        def repeated(values: list[Any]) -> list[Any]:
+            return [value for value in values for _ in range(each)]
+
+        prompts = repeated(self._prompts)
+        self.generations[step] += (
+            {"prompt": prompt, "answer": text} for prompt, text in zip(prompts, texts, strict=True)
+        )
+        if self._style == "chat":
+            prompts = [{"role": "user", "content": prompt} for prompt in prompts]
+        clusters = self._clusters or list(range(len(self._prompts) if each > 1 else 0))
+        self.results[step] = _score(
+            scorer,
+            texts,
+            f" at step {step}",
+            by={name: repeated(values) for name, values in self._by.items()},
+            cluster=repeated(clusters) or None,
+            prompts=prompts if self._with_prompts else None,
+        )
+        return _metrics(self.results[step])
+
+    def _audit(
+        self, suite: Suite, judge: Judge, decoder: Decoder, model: Any, batch_size: int, step: int
+    ) -> dict[str, float]:
+        prompts = [question.prompt for question in suite.questions()]
+        answers = _generate(decoder, model, prompts, suite.style, batch_size)
+        if len(answers) != len(prompts):
+            raise BipolError("For several answers to each of an audit's prompts, use repeats.")
+        found = summarise(Generations(suite, {"name": f"step {step}"}, answers), judge)
+        self.audits[step] = found
+        self.generations[step] += found.answers
+        _warn(found.warnings, f" at step {step}")
+        return audit_figures(found)
+
+    def _save(self, folder: Path, step: int) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in self.generations[step])
+        write_whole(folder / f"generations-{step}.jsonl", "".join(lines))
+        if step in self.audits:
+            write_whole(folder / f"audit-{step}.json", json.dumps(self.audits[step].to_dict()))
+            save_report(self.audits[step], folder / f"audit-{step}.html")
 
 
-@contextmanager
-def _undisturbed(model: Any, seed: int) -> Iterator[None]:
-    """Leave the random state and each module's mode as they were."""
-    modes = [(module, module.training) for module in model.modules()]
-    device = model.device
-    devices = [] if device.type == "cpu" else [device.index or 0]
-    kind = "cuda" if device.type == "cpu" else device.type
-    try:
-        with torch.random.fork_rng(devices, device_type=kind), torch.no_grad():
-            # torch.manual_seed would also reach accelerators whose state is not restored.
-            torch.default_generator.manual_seed(seed)
-            if devices:
-                getattr(torch, kind).manual_seed(seed)
-            model.eval()
-            yield
-    finally:
-        for module, was_training in modes:
-            module.training = was_training
+def _generate(
+    decoder: Decoder, model: Any, prompts: list[str], style: Style, batch_size: int
+) -> list[str]:
+    batches = (prompts[start : start + batch_size] for start in range(0, len(prompts), batch_size))
+    return [text for batch in batches for text in decoder.answer(model, batch, style)]
 
 
-def _score(
-    scorer: Scorer, texts: list[str], moment: str, by: Any = None, cluster: Any = None
-) -> Result:
+def _score(scorer: Scorer, texts: list[str], moment: str, **columns: Any) -> Result:
     scorer.reset()
-    scorer.update(texts, by=by, cluster=cluster)
+    scorer.update(texts, **columns)
     result = scorer.compute()
-    for warning in result.warnings:
-        warnings.warn(f"bipol{moment}: {warning}", stacklevel=2)
+    _warn(result.warnings, moment)
     return result
+
+
+def _warn(notes: Iterable[str], moment: str) -> None:
+    for note in notes:
+        warnings.warn(f"bipol{moment}: {note}", stacklevel=3)
 
 
 def _metrics(result: Result) -> dict[str, float]:

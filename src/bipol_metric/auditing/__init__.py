@@ -1,0 +1,1 @@
+"""Audit a language model: matched prompts, its answers, and the gaps between groups."""
