@@ -31,6 +31,7 @@ def test_the_result_is_flat_numbers():
     whole = bipol_metric.score(TEXTS, [1, 0, 0, 0], model=shouting).to_dict()
     assert set(whole) - set(flat) == {
         "axes",
+        "baselines",
         "detect",
         "model",
         "signature",
