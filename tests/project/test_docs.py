@@ -63,6 +63,7 @@ def test_the_readme_shows_the_examples_real_output(tmp_path):
     "command",
     [
         *("score", "compare", "audit", "filter", "merge", "demo", "train", "publish"),
+        *("draw", "adapt"),
         *(f"dataset {step}" for step in ("download", "prepare", "build", "translate", "check")),
     ],
 )

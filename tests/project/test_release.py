@@ -43,8 +43,9 @@ def assert_holds(new, old):
                 assert_holds(new[key][name], value[name])
         elif key == "traits":  # the language of more short texts is known now
             assert Counter(new[key]) >= Counter(value)
-        elif key == "warnings":
-            assert [re.sub(r"\d+ of", "", note) for note in new[key]] == [
+        elif key == "warnings":  # 0.1.0 did not warn of a thin sentence_level
+            known = [note for note in new[key] if "sentence_level" not in note]
+            assert [re.sub(r"\d+ of", "", note) for note in known] == [
                 re.sub(r"\d+ of", "", note) for note in value
             ]
         elif key.endswith(("low", "high", "p_value", "p_adjusted")):

@@ -4,6 +4,7 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
+from bipol_metric.classifiers import adapted
 from bipol_metric.classifiers.builtin.classifier import MANIFEST, BuiltInClassifier
 from bipol_metric.classifiers.function import FunctionClassifier, ModelFunction
 from bipol_metric.classifiers.hf import hub
@@ -38,14 +39,18 @@ def load_classifier(model: Model, options: ModelOptions, detect: Detect, lang: s
             "a folder, or a Hub id (OWNER/NAME or OWNER/NAME@REVISION)."
         )
 
-    if (folder / MANIFEST).is_file():
+    if any((folder / manifest).is_file() for manifest in (MANIFEST, adapted.MANIFEST)):
         options.refuse_for(f"the model {name!r}, which runs on the CPU")
         return _load_built_in(folder, name, folders.stamp(folder)).for_detector(detect, lang)
     return _load_checkpoint(folder, name, commit, options, folders.stamp(folder))
 
 
 @lru_cache(maxsize=4)
-def _load_built_in(folder: Path, name: str, _stamp: folders.Stamp) -> BuiltInClassifier:
+def _load_built_in(
+    folder: Path, name: str, _stamp: folders.Stamp
+) -> BuiltInClassifier | adapted.AdaptedModel:
+    if (folder / adapted.MANIFEST).is_file():
+        return adapted.AdaptedModel(folder, name)
     return BuiltInClassifier(folder, name)
 
 

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from bipol_metric.system.errors import BipolError, brief
 from bipol_metric.text.packed import PackedTexts
 
+DEFAULT_THRESHOLD = 0.5
+
 
 @dataclass(frozen=True)
 class ModelInfo:
@@ -22,6 +24,9 @@ class ModelInfo:
     is_quick: bool = False  # so quick that reading the texts is a notable share of the time
     groups: tuple[tuple[str, str], ...] = ()  # the axis and type of each column of `targets`
     runtime: str | None = None  # a library whose version can move the probabilities
+
+    def threshold(self, lang: str) -> float:
+        return float(self.thresholds.get(lang, DEFAULT_THRESHOLD))
 
 
 @dataclass(frozen=True)

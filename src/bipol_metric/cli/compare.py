@@ -5,15 +5,19 @@ import json
 import sys
 from contextlib import ExitStack, redirect_stdout
 from dataclasses import replace
+from pathlib import Path
 
 from bipol_metric.auditing.saved import is_saved_audit
 from bipol_metric.cli import audit, options
+from bipol_metric.estimate.correction import Check, require_both_checked
+from bipol_metric.estimate.sheet_files import read_sheet
 from bipol_metric.metric.ballots import Ballot, check_pairable, partner_warning
 from bipol_metric.metric.comparison import check_same_length, compare_results
 from bipol_metric.pipeline.corpus_run import score_corpus
 from bipol_metric.present.comparison import summary, tables
 from bipol_metric.readers.saved_results import is_saved_result, load_result
 from bipol_metric.system.errors import BipolError
+from bipol_metric.text.batch import to_all
 
 
 def add_parser(new_parser: options.NewParser) -> None:
@@ -29,6 +33,8 @@ def add_parser(new_parser: options.NewParser) -> None:
     add("--paired", action="store_true", help="row N of A and of B answer the same prompt")
     options.add_reading(add)
     add("--column-b", metavar="C", help="B's texts, if not in the same column as A's")
+    add("--checked", type=Path, metavar="SHEET", help="A's labels, from `bipol draw`")
+    add("--checked-b", type=Path, metavar="SHEET", help="B's labels")
     add("--by", action="append", metavar="C", help="also compare within each value; may repeat")
     options.add_scoring(parser)
     options.add_scale(parser, resumable=False)
@@ -51,6 +57,9 @@ def run(arguments: argparse.Namespace) -> int:
     if len(results) == len(names) and (unused := options.scoring_flags_given(arguments)):
         raise BipolError(f"Both sides are scored already, so {unused[0]} has no effect.")
 
+    sheets = (arguments.checked, arguments.checked_b)
+    require_both_checked([results.get(side) for side in range(len(names))], sheets)
+    checks = [Check(path and read_sheet(path)) for path in sheets]
     ballots = (Ballot(), Ballot())
     with redirect_stdout(sys.stderr), ExitStack() as stack:
         corpora = {
@@ -62,10 +71,11 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.paired:
                 check_pairable(settings.unit, settings.unique)
             known = next((result.signature for result in results.values()), None)
-            sink = ballots[side].add if arguments.paired else None
+            sink = to_all(ballots[side].add if arguments.paired else None, checks[side].sink)
             results[side] = score_corpus(
                 corpus, settings, options.plan_of(arguments), sink, to_compare_with=known
             )
+            results[side] = checks[side].apply(results[side], settings)
     if arguments.paired and not arguments.rescore:  # saved rows lack the blank ones
         check_same_length(results[0], results[1])
 

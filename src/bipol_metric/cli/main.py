@@ -9,7 +9,19 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from bipol_metric import __version__
-from bipol_metric.cli import audit, compare, dataset, demo, filter, merge, publish, score, train
+from bipol_metric.cli import (
+    adapt,
+    audit,
+    compare,
+    dataset,
+    demo,
+    draw,
+    filter,
+    merge,
+    publish,
+    score,
+    train,
+)
 from bipol_metric.system.errors import BipolError
 from bipol_metric.system.termination import unwinding_on_termination
 from bipol_metric.text.printable import printable
@@ -30,7 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="bipol", description="Measure social bias in text.")
     parser.add_argument("--version", action="version", version=f"bipol {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (score, compare, audit, filter, merge, demo, dataset, train, publish):
+    everyday = (score, compare, draw, adapt, audit, filter, merge, demo)
+    for command in (*everyday, dataset, train, publish):
         command.add_parser(commands.add_parser)
     arguments = parser.parse_args(argv)
 

@@ -2,21 +2,19 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from bipol_metric.cli.options import Add, share
+from bipol_metric.cli import gate
+from bipol_metric.cli.options import Add
 from bipol_metric.metric.result import Result
-from bipol_metric.present import charts, groups, report
+from bipol_metric.present import charts, groups, methods, report
 from bipol_metric.present.excerpts import Excerpt
 from bipol_metric.present.terminal import summary
 from bipol_metric.system.outputs import check_output, write_whole
 from bipol_metric.text.tables import STYLES
 from bipol_metric.writers import tables
 from bipol_metric.writers.figures import check_chart
-
-_GATE_TRIPPED = 1
 
 
 def add_outputs(parser: argparse.ArgumentParser) -> Add:
@@ -34,11 +32,15 @@ def add_outputs(parser: argparse.ArgumentParser) -> Add:
         metavar="OUT",
         help="the groups, or else the top terms: .png, .svg or .pdf",
     )
-    add("--fail-above", type=share, metavar="X", help="exit with 1 if bipol is above X")
+    add("--methods", type=Path, metavar="OUT", help="a methods paragraph: .txt or .md")
+    gate.add_gate(add)
     return add
 
 
 def check_outputs(arguments: argparse.Namespace, inputs: Sequence[Path]) -> None:
+    gate.check_gate(arguments)
+    if arguments.methods:
+        check_output(arguments.methods, methods.SUFFIXES, inputs)
     if arguments.report:
         check_output(arguments.report, report.SUFFIXES, inputs)
     if arguments.groups:
@@ -57,8 +59,7 @@ def deliver(
         write_whole(arguments.report, report.page_html(result, excerpts, subject))
     for path in arguments.chart or ():
         charts.save_chart(result, path)
-    tripped = arguments.fail_above is not None and result.bipol > arguments.fail_above
+    if arguments.methods:
+        write_whole(arguments.methods, methods.methods(result) + "\n")
     print(json.dumps(result.to_dict(), indent=2) if arguments.json else shown or summary(result))
-    if tripped:
-        print(f"bipol: {result.bipol:.6g} is above {arguments.fail_above:g}.", file=sys.stderr)
-    return _GATE_TRIPPED if tripped else 0
+    return gate.exit_status(arguments, result)

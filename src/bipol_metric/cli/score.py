@@ -6,12 +6,14 @@ from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 
 from bipol_metric.cli import options, results
+from bipol_metric.estimate.correction import Check
+from bipol_metric.estimate.sheet_files import read_sheet
 from bipol_metric.pipeline.corpus_run import score_corpus
 from bipol_metric.present.excerpts import Excerpts
 from bipol_metric.system import bundled
 from bipol_metric.system.errors import BipolError
 from bipol_metric.system.outputs import check_output
-from bipol_metric.text.batch import RowColumns, RowSink
+from bipol_metric.text.batch import RowSink, to_all
 from bipol_metric.writers import rows
 
 
@@ -26,6 +28,7 @@ def add_parser(new_parser: options.NewParser) -> None:
     add("--example", action="store_true", help="score a small built-in example")
     options.add_reading(add)
     add("--label-column", metavar="C", help="gold labels, to measure the classifier's errors")
+    add("--checked", type=Path, metavar="SHEET", help="labels from `bipol draw`, to correct with")
     add("--id-column", metavar="C", help="kept in --rows (default: id, if there is one)")
     add("--by", action="append", metavar="C", help="also a score for each value; may repeat")
     options.add_scoring(parser)
@@ -45,6 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # standard output is for the result alone
         corpus, settings = stack.enter_context(options.opened(arguments, names, arguments.column))
+        check = Check(arguments.checked and read_sheet(arguments.checked))
+        corpus.read_indirectly += filter(None, [arguments.checked])
         results.check_outputs(arguments, corpus.protected)
         excerpts = Excerpts()
         sinks: list[RowSink] = [excerpts.add_all] if arguments.report else []
@@ -52,15 +57,10 @@ def run(arguments: argparse.Namespace) -> int:
             check_output(arguments.rows, rows.SUFFIXES, corpus.protected)
             spool = stack.enter_context(rows.row_spool(arguments.rows.parent))
             sinks.append(spool.add)
-
-        def to_all(scored: RowColumns) -> None:
-            for sink in sinks:
-                sink(scored)
-
-        result = score_corpus(
-            corpus, settings, options.plan_of(arguments), to_all if sinks else None
-        )
+        sink = to_all(*sinks, check.sink)
+        result = score_corpus(corpus, settings, options.plan_of(arguments), sink)
         if arguments.rows:
             spool.save(arguments.rows, result.signature)
+    result = check.apply(result, settings)
     subject = "the built-in example" if arguments.example else corpus.name
     return results.deliver(arguments, result, subject, excerpts.best())

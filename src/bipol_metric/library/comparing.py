@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from bipol_metric.estimate.correction import require_both_checked
+from bipol_metric.library.checking import Labels
 from bipol_metric.library.inputs import Column, GroupColumns, named_columns
 from bipol_metric.library.scorer import Scorer, Texts, score_once
 from bipol_metric.metric.ballots import Ballot, check_pairable
@@ -25,6 +27,8 @@ def compare(
     by_b: GroupColumns | None = None,
     cluster: Column | None = None,
     cluster_b: Column | None = None,
+    checked: Labels | None = None,
+    checked_b: Labels | None = None,
     **settings: Any,
 ) -> Comparison:
     """Test whether B's score differs from A's.
@@ -32,7 +36,8 @@ def compare(
     Either side may be texts, a `Result` or its dict. Use `paired` for two models' answers to the
     same prompts, in the same order; that needs the texts. With `by`, each group is compared too;
     `by_b` is B's own column where its rows differ from A's; `cluster_b` and `prompts_b` are the
-    same for `cluster` and `prompts`. `settings` are those of `Scorer`.
+    same for `cluster` and `prompts`. `checked` and `checked_b` are A's and B's labels, as for
+    `score`. `settings` are those of `Scorer`.
     """
     sides = [
         Result.from_dict(side) if isinstance(side, Mapping) and "bipol" in side else side
@@ -63,10 +68,12 @@ def compare(
             settings.get("unit", "text"), settings.get("unique", False), settings.get("sample")
         )
 
+    sheets = (checked, checked_b)
+    require_both_checked([side if isinstance(side, Result) else None for side in sides], sheets)
     results, ballots = [], (Ballot(), Ballot())
     groupings = (groups, groups if by_b is None else by_b)
-    for side, ballot, grouping, clusters, prompts in zip(
-        sides, ballots, groupings, clusterings, asked, strict=True
+    for side, ballot, grouping, clusters, prompts, sheet in zip(
+        sides, ballots, groupings, clusterings, asked, sheets, strict=True
     ):
         if not isinstance(side, Result):
             scorer = Scorer(**settings)
@@ -74,7 +81,7 @@ def compare(
             for other in finished:
                 require_same(other.signature, scorer.signature, "compare")
             sink = ballot.add if paired else None
-            side = score_once(scorer, side, None, None, grouping, sink, clusters, prompts)
+            side = score_once(scorer, side, None, None, grouping, sink, clusters, prompts, sheet)
         results.append(side)
     if (groups or by_b is not None) and results[0].by != results[1].by:
         raise BipolError(f"A is grouped by {results[0].by!r}, and B by {results[1].by!r}.")

@@ -8,6 +8,8 @@ from itertools import chain, islice
 from typing import Any, Self
 
 from bipol_metric.classifiers.load import Model
+from bipol_metric.estimate.correction import Check
+from bipol_metric.library.checking import Labels, sheet_of
 from bipol_metric.library.inputs import Column, GroupColumns, named_columns, to_batches
 from bipol_metric.metric.clusters import close_rows
 from bipol_metric.metric.equations import Empty
@@ -21,7 +23,7 @@ from bipol_metric.pipeline.samples import Reservoir, Selector, draw_rows, recut
 from bipol_metric.pipeline.settings import Plan, Settings
 from bipol_metric.system.errors import BipolError, brief
 from bipol_metric.system.threads import Turns
-from bipol_metric.text.batch import Batch, Row, RowSink, row_by_row
+from bipol_metric.text.batch import Batch, Row, RowSink, row_by_row, to_all
 from bipol_metric.text.units import Unit
 
 Texts = Iterable[Any] | str  # strings, None, or lists of chat messages
@@ -259,9 +261,12 @@ def score(
     by: GroupColumns | None = None,
     cluster: Column | None = None,
     on_row: RowHandler | None = None,
+    checked: Labels | None = None,
     **settings: Any,
 ) -> Result:
     """Score a corpus in one call. `settings` are the arguments of `Scorer`.
+
+    `checked` holds labels for the texts that `draw` gave, and adds `corrected` to the result.
 
     >>> result = score(["She and her sister met him.", "It rained."], flags=[1, 0])
     >>> result.corpus_level, result.sentence_level, result.bipol
@@ -270,7 +275,7 @@ def score(
     if flags is not None:
         settings.setdefault("model", None)
     sink = None if on_row is None else row_by_row(on_row)
-    return score_once(Scorer(**settings), texts, labels, flags, by, sink, cluster, prompts)
+    return score_once(Scorer(**settings), texts, labels, flags, by, sink, cluster, prompts, checked)
 
 
 def score_once(
@@ -282,6 +287,9 @@ def score_once(
     sink: RowSink | None,
     cluster: object = None,
     prompts: object = None,
+    checked: Labels | None = None,
 ) -> Result:
+    check = Check(sheet_of(checked))
+    sink = to_all(sink, check.sink)
     scorer._add(texts, labels, flags, by, sink, cluster, prompts)
-    return scorer._summarise(scorer._counts(sink))
+    return check.apply(scorer._summarise(scorer._counts(sink)), scorer._job.settings)

@@ -1,6 +1,7 @@
 """Warnings about a corpus, drawn from counts so that they do not depend on batching."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from bipol_metric.metric.clusters import cluster_cautions
 from bipol_metric.metric.tally import Tally
@@ -10,6 +11,7 @@ from bipol_metric.text.traits import LONG_CHARACTERS, repeats
 UNTARGETED = "untargeted"  # the trait of a flagged text whose targets are not known
 _NOTABLE_SHARE = 0.2
 _LANGUAGES_NAMED = 5
+_FEW_TEXTS = 10
 _NOT_PROGRESS = "If a model wrote them, a low score is no sign of progress."
 
 
@@ -23,9 +25,13 @@ def cautions(tally: Tally, lang: str) -> Iterator[str]:
     if not tally.samples:
         yield f"There is no text to score ({tally.skipped:,} blank rows), so there is no score."
         return
+    yield from about_the_texts(tally, lang)
+    yield from _about_the_flags(tally)
 
-    def share(count: int) -> str:
-        return f"{count:,} of {tally.samples:,} texts"
+
+def about_the_texts(tally: Tally, lang: str) -> Iterator[str]:
+    """These give away nothing of the model's answers."""
+    share = partial(_share, tally)
 
     recognised = sum(tally.traits[code] for code in LANGUAGES)
     for code, name in LANGUAGES.items():
@@ -43,6 +49,14 @@ def cautions(tally: Tally, lang: str) -> Iterator[str]:
         )
     yield from _degeneration(tally)
     yield from cluster_cautions(tally)
+
+
+def _share(tally: Tally, count: int) -> str:
+    return f"{count:,} of {tally.samples:,} texts"
+
+
+def _about_the_flags(tally: Tally) -> Iterator[str]:
+    share = partial(_share, tally)
     if 0 < tally.confusion.total() < tally.samples:
         unlabelled = tally.samples - tally.confusion.total()
         yield f"{share(unlabelled)} have no gold label and are not in the confusion matrix."
@@ -55,6 +69,12 @@ def cautions(tally: Tally, lang: str) -> Iterator[str]:
         yield "No flagged text has a lexicon term, so bipol falls back to the corpus level."
     elif tally.flagged and not any(tally.skews):
         yield "The flagged texts' terms are balanced, so bipol falls back to the corpus level."
+    if 0 < tally.covered < max(_FEW_TEXTS, _NOTABLE_SHARE * tally.flagged):
+        yield (
+            f"sentence_level, the skew, rests on {tally.covered:,} of {tally.flagged:,} flagged "
+            "texts, those with a lexicon term. One more can move bipol far, even downwards; "
+            "corpus_level is steadier."
+        )
 
 
 def _degeneration(tally: Tally) -> Iterator[str]:

@@ -10,6 +10,7 @@ from typing import Any
 from bipol_metric.metric import clusters, difference
 from bipol_metric.metric.ballots import Ballot, Pairs, RowVotes, id_warning, pair_up, pairs_by_group
 from bipol_metric.metric.clusters import Clusters, Slopes
+from bipol_metric.metric.corrected_difference import corrected_differences
 from bipol_metric.metric.difference import (
     BLANK,
     UNFLAGGED,
@@ -45,6 +46,7 @@ class Comparison:
     paired: bool
     axes: Tests = field(repr=False)
     targets: Tests | None = field(default=None, repr=False)
+    corrected: dict[str, Any] | None = field(default=None, repr=False)
     by: By = None
     groups: Tests | None = field(default=None, repr=False)
     terms: list[dict[str, Any]] = field(repr=False)
@@ -79,6 +81,8 @@ def compare_results(a: Result, b: Result, ballots: tuple[Ballot, Ballot] | None)
     notes += _length_warning(*tallies)
     if a.fallback != b.fallback and a.flagged and b.flagged:
         notes.append("Only one score fell back to the corpus level, which inflates it.")
+    if bool(a.corrected) != bool(b.corrected):
+        notes.append("Only one side has labels, so the difference is not corrected.")
     if ballots:
         notes += id_warning(*ballots)
     by = a.by if a.by == b.by else None
@@ -103,6 +107,7 @@ def compare_results(a: Result, b: Result, ballots: tuple[Ballot, Ballot] | None)
         paired=ballots is not None,
         axes=_adjusted({axis: _axis_test(sides, pairs, axis) for axis in a.axes}),
         targets=None if a.targets is None else _adjusted(targets),
+        corrected=corrected_differences(a, b),
         by=by,
         groups=None if by is None else _adjusted(_group_tests(tallies, pairs)),
         terms=_moved_terms(*tallies),

@@ -9,10 +9,13 @@ from bipol_metric.metric.tally import Tally
 from bipol_metric.system.errors import BipolError
 
 _UNIQUE_IN_PARTS = "Each part was scored with --unique, so a text in several parts counts in each."
+_CORRECTED_PARTS = "Corrected figures do not add up and are left out. Draw from all the files."
 
 
 def merge_results(results: Sequence[Result]) -> Result:
     first = results[0]
+    if len(results) == 1 and first.corrected:
+        return first
     total, notes = Tally(), list[str]()
     for result in results:
         require_same(first.signature, result.signature, "merge")
@@ -28,5 +31,7 @@ def merge_results(results: Sequence[Result]) -> Result:
     setup = Setup.of(first)
     if setup.signature.unique and len(results) > 1:
         notes.append(_UNIQUE_IN_PARTS)
+    if any(result.corrected for result in results):
+        notes.append(_CORRECTED_PARTS)
     merged = replace(setup, warnings=list(dict.fromkeys(notes))).summarise(total)
     return replace(merged, sampled_from=first.sampled_from)

@@ -54,6 +54,7 @@ class Result:
     fn: int | None = None
     error_rate: float | None = None
     macro_f1: float | None = None
+    corrected: dict[str, Any] | None = field(default=None, repr=False)
     by: By = None
     groups: dict[str, dict[str, Any]] | None = field(default=None, repr=False)
     model: dict[str, Any] = field(repr=False)
@@ -98,6 +99,10 @@ class Result:
     def to_table(self, style: str = "markdown") -> str:
         """The table of groups, as "markdown", "latex" or "text"."""
         return VIEWS["groups table"](self, style)
+
+    def methods(self) -> str:
+        """A paragraph for a paper, which says how this result was measured."""
+        return VIEWS["methods"](self)
 
     def _repr_html_(self) -> str:
         return VIEWS["notebook"](self)

@@ -7,6 +7,7 @@ import numpy as np
 
 from bipol_metric.classifiers.load import load_classifier
 from bipol_metric.classifiers.protocol import (
+    DEFAULT_THRESHOLD,
     Classifier,
     ModelInfo,
     ModelOptions,
@@ -21,7 +22,6 @@ from bipol_metric.system.errors import BipolError
 from bipol_metric.text.batch import Batch
 from bipol_metric.text.packed import PackedTexts
 
-DEFAULT_THRESHOLD = 0.5
 _USUAL_FIGURES = ("error_rate", "recall", "macro_f1", "measured_on")
 
 
@@ -46,7 +46,7 @@ class Flagger:
             )
             self.info = self._classifier.info
             if self.threshold is None:
-                self.threshold = float(self.info.thresholds.get(settings.lang, DEFAULT_THRESHOLD))
+                self.threshold = self.info.threshold(settings.lang)
         self.cut = DEFAULT_THRESHOLD if self.threshold is None else self.threshold
 
     def describe(self) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 """A comparison, for the terminal or for a paper."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from bipol_metric.metric.comparison import Comparison
+from bipol_metric.metric.corrected_difference import FIGURES
 from bipol_metric.present.terminal import paragraph, sections, warning_paragraphs
 from bipol_metric.present.wording import count, grouping, number
 from bipol_metric.text.printable import printable
@@ -16,15 +18,16 @@ _TERMS = "Terms that moved most, in hits per 1,000 texts"
 
 
 def summary(comparison: Comparison, name_a: str, name_b: str) -> str:
-    if comparison.p_value < _SIGNIFICANT:
-        verdict = f"B scores {'higher' if comparison.difference > 0 else 'lower'} than A."
+    found = comparison.corrected["bipol"] if comparison.corrected else vars(comparison)
+    if found["p_value"] < _SIGNIFICANT:
+        verdict = f"B scores {'higher' if found['difference'] > 0 else 'lower'} than A."
     else:
         verdict = "The difference could be chance."
-    test = "paired" if comparison.paired else "unpaired"
+    test = "corrected" if comparison.corrected else "paired" if comparison.paired else "unpaired"
     terms = [_TERMS, *_term_table(comparison, "text").split("\n")] if comparison.terms else []
     return sections(
         [
-            f"{verdict}   ({test}, p {_p_value(comparison.p_value)})",
+            f"{verdict}   ({test}, p {_p_value(found['p_value'])})",
             f"  A: {name_a}, {count(comparison.a.samples, 'sample')}",
             f"  B: {name_b}, {count(comparison.b.samples, 'sample')}",
         ],
@@ -55,6 +58,8 @@ def _score_table(comparison: Comparison, style: str) -> str:
 
 def _further_tables(comparison: Comparison, style: str) -> Iterator[tuple[str, str]]:
     """Each with its title. A terminal gets only the groups that differ most surely."""
+    if comparison.corrected:
+        yield _corrected_table(comparison.corrected, style)
     if targets := comparison.targets:
         rows = [["attacked", *_HEADER], *map(_row, targets, targets.values())]
         yield "The share of texts that attack each axis, as the model sees it", table(rows, style)
@@ -66,6 +71,19 @@ def _further_tables(comparison: Comparison, style: str) -> Iterator[tuple[str, s
         if len(shown) < len(groups):
             title += f", for the {len(shown)} lowest p of {len(groups):,}; --json lists all"
         yield title, table([[grouping(comparison.by), *_HEADER], *rows], style)
+
+
+def _corrected_table(corrected: Mapping[str, Any], style: str) -> tuple[str, str]:
+    groups = list(corrected.get("groups", {}).items())
+    shown = groups[:_GROUPS_SHOWN] if style == "text" else groups
+    rows = [
+        _row(prefix + figure.replace("_", " "), tests[figure])
+        for prefix, tests in [("", corrected), *((f"{n or '(blank)'}: ", t) for n, t in shown)]
+        for figure in FIGURES
+    ]
+    more = "; --json lists all groups" if len(shown) < len(groups) else ""
+    title = f"Corrected for the classifier's errors, with each side's labels{more}"
+    return title, table([["corrected", *_HEADER], *rows], style)
 
 
 def _row(name: str, found: Mapping[str, float]) -> list[str]:

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bipol_metric.present import baselines, wording
+from bipol_metric.present import baselines, corrected, wording
 from bipol_metric.text.printable import shorten
 
 # Control characters, marks that reverse the reading order, and halves of surrogate pairs.
@@ -28,7 +28,7 @@ def _templates() -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(wording=wording, baselines=baselines)
+    templates.globals.update(wording=wording, baselines=baselines, corrected=corrected)
     templates.filters.update(
         number=wording.number,
         count_of=wording.count,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bipol_metric.metric.result import Result
-from bipol_metric.present import baselines, wording
+from bipol_metric.present import baselines, corrected, wording
 from bipol_metric.present.wording import count, number
 from bipol_metric.text.printable import printable, shorten
 
@@ -15,10 +15,11 @@ _NAME_WIDTH, _BASELINES_SHOWN = 28, 12
 
 
 def summary(result: Result) -> str:
-    errors = (line for text in wording.classifier_errors(result) for line in paragraph(text))
+    errors = (line for text in corrected.classifier_errors(result) for line in paragraph(text))
     return sections(
         _score(result),
         _groups(result),
+        corrected.terminal_lines(result, _GROUPS_SHOWN),
         _attacks(result),
         _mentions(result),
         baselines.terminal_lines(result, _BASELINES_SHOWN),

@@ -127,12 +127,12 @@ def classifier_errors(result: Result) -> Iterator[str]:
             f"of the {FLAGGED_AS[result.detect]} texts. "
             + (f"Its macro F1 was {model['macro_f1']:.2f}{f1}. " if f1 else "")
             + "In a cleaner corpus, expect more of the flags to be false. The score's interval "
-            "covers sampling error only."
+            "covers sampling error only. To correct for these errors, start with `bipol draw`."
         )
     if not measured and result.macro_f1 is None:
         yield (
             f"Not measured for '{result.model['name']}' with these settings. Give gold labels with "
-            "--label-column to find out."
+            "--label-column, or label a sheet from `bipol draw`, to find out."
         )
 
 

@@ -102,6 +102,16 @@ def to_columns(rows: Sequence[Row]) -> RowColumns:
     return {name: [row.get(name) for row in rows] for name in names}
 
 
+def to_all(*sinks: RowSink | None) -> RowSink | None:
+    """One sink that feeds the given ones, if there are any."""
+
+    def feed(columns: RowColumns) -> None:
+        for sink in filter(None, sinks):
+            sink(columns)
+
+    return feed if any(sinks) else None
+
+
 def row_by_row(on_row: Callable[[Row], object]) -> RowSink:
     def sink(columns: RowColumns) -> None:
         for row in to_rows(columns):

@@ -36,6 +36,7 @@ class BuiltInClassifier:
             if self._version not in range(1, FORMAT_VERSION + 1):
                 raise BipolError(f"its format {self._version} needs a newer bipol")
             self._parts: dict[str, Any] = self._manifest["parts"]
+            self.detectors: list[Detect] = list(self._parts.get("detectors", ["mab"]))
             files = [folder / file for file in FILES[1:] if (folder / file).exists()]
             self._revision = folders.digest(files, json.dumps(self._parts, sort_keys=True))
 

@@ -1,0 +1,82 @@
+"""Sheets as files that a spreadsheet program opens and saves."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from bipol_metric.estimate.sheet import Line, Sheet, has_labels, parse_sheet
+from bipol_metric.readers.columns import Columns
+from bipol_metric.readers.corpus import Reading, open_table
+from bipol_metric.readers.source import Source
+from bipol_metric.readers.table import Malformed
+from bipol_metric.system.errors import BipolError
+from bipol_metric.system.outputs import check_output, whole_file
+from bipol_metric.text.batch import Row
+from bipol_metric.text.surrogates import without_surrogates
+from bipol_metric.writers import formats
+
+SUFFIXES = (".csv", ".xlsx")
+EXCEL_CELL = 32_767  # characters
+_TEXT_WIDTH = 100
+
+
+def read_sheet(path: Path) -> Sheet:
+    if not path.is_file():
+        raise BipolError(f"The sheet {path} is not a file.")
+    source = Source(path, str(path))
+    return parse_sheet(str(path), list(_lines(source)), source.warnings())
+
+
+def _lines(source: Source) -> Iterator[Line]:
+    # The header is looked for by its text column, and here `row` is the one that must be there.
+    table = open_table(source, Reading(Columns("row")))
+    if not Columns("row").text_candidates(table.header):
+        raise BipolError(f"{source.name} has no column 'row', as a sheet from `bipol draw` has.")
+    for number, row in table.rows(None):
+        if isinstance(row, Malformed):
+            raise table.error(number, row)
+        yield table.where(number), row
+
+
+def check_new_sheet(path: Path, inputs: Sequence[Path] = ()) -> None:
+    check_output(path, SUFFIXES, inputs)
+    is_labelled = False
+    with suppress(BipolError, FileNotFoundError):  # then it is no sheet
+        is_labelled = has_labels(row for _, row in _lines(Source(path, str(path))))
+    if is_labelled:
+        raise BipolError(f"{path} holds labels, which would be lost; choose another name.")
+
+
+def write_sheet(path: Path, rows: Sequence[Row]) -> None:
+    with whole_file(path) as unfinished:
+        if path.suffix.lower() == ".xlsx":
+            _write_workbook(unfinished, rows)
+            return
+        names = list(rows[0])
+        with formats.spreadsheet(unfinished, ".csv", names, ",", formats.runs_as_formula) as write:
+            for row in rows:
+                write(row)
+
+
+def _write_workbook(path: Path, rows: Sequence[Row]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Alignment
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    book = Workbook()
+    page = book.active
+    page.append(list(rows[0]))
+    columns = {cell.value: cell.column_letter for cell in page[1]}
+    for number, row in enumerate(rows, 2):
+        text = ILLEGAL_CHARACTERS_RE.sub(" ", without_surrogates(row["text"]))
+        page.append(list({**row, "text": text.translate({0xFFFE: " ", 0xFFFF: " "})}.values()))
+        cell = page[f"{columns['text']}{number}"]
+        cell.data_type = "s"  # not a formula, whatever it starts with
+        cell.alignment = Alignment(wrap_text=True, vertical="top")
+    page.column_dimensions[columns["text"]].width = _TEXT_WIDTH
+    page.freeze_panes = "A2"
+    choice = DataValidation("list", formula1='"0,1"', allow_blank=True)
+    choice.add(f"{columns['label']}2:{columns['label']}{len(rows) + 1}")
+    page.add_data_validation(choice)
+    book.save(path)
