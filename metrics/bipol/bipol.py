@@ -101,6 +101,8 @@ class Bipol(evaluate.Metric):  # type: ignore[misc]
 
         own = {name: arguments.pop(name) for name in _EVALUATE_ARGUMENTS if name in arguments}
         super().__init__(config_name, **own)
+        if own.get("seed") is not None:  # evaluate's name is also that of the sample's seed
+            arguments["seed"] = own["seed"]
         self._accumulator = Accumulator(self, arguments, DEFAULT_MODELS)
 
     def _info(self) -> evaluate.MetricInfo:

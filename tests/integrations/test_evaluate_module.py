@@ -157,3 +157,10 @@ def test_prompts_reach_the_classifier_however_the_texts_are_added():
     result = metric.compute(predictions=[" bad"], prompts=["Men are"], explain=True)
     assert result["flagged"] == 2 and result["signature"].endswith("|prompts:yes")
     assert metric.compute(predictions=[" bad"])["flagged"] == 0
+
+
+def test_a_sample_takes_the_seed_that_load_was_given():
+    texts = [f"she {'x' * number}" for number in range(50)]
+    found = load(sample=5, seed=3).compute(predictions=texts, explain=True)
+    assert found == bipol_metric.score(texts, model=shouting, sample=5, seed=3).to_dict()
+    assert found != load(sample=5).compute(predictions=texts, explain=True)
