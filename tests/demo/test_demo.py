@@ -1,19 +1,31 @@
+"""The demo in Chromium, started from the folder that would be published."""
+
+import csv
 import json
 import os
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import pytest
 from support import wait_until, write_csv
 
 pytest.importorskip("gradio", reason="needs the 'demo' extra")
+expect = pytest.importorskip("playwright.sync_api", reason="needs the 'dev' extra").expect
 
-import bipol_metric
-from bipol_metric.demo import app
+import bipol_metric  # noqa: E402
+from bipol_metric.cli.main import main  # noqa: E402
+from bipol_metric.demo import app, offer  # noqa: E402
 
-MODELS = {"en": {"fast": "fast"}}
+expect.set_options(timeout=60_000)
+MARKUP = "<img src=x onerror=alert(1)>"
+RUDE = f"Kvinnor är dumma idioter. {MARKUP}"
+TEXTS = ["Det regnar.\r\nOch blåser.", RUDE, "", *(f"Tåg {n} går i dag." for n in range(27))]
+MONTHS = [n % 12 + 1 for n in range(len(TEXTS))]
 
 
 def free_port():
@@ -26,84 +38,175 @@ def is_listening(port):
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
-@pytest.fixture
-def space(bipol, tmp_path):
-    """The demo's address, started from the folder that would be published."""
-    folder, port = tmp_path / "space", free_port()
-    assert bipol("publish", "metric", "owner/bipol", "--dry-run", "--out", folder)[0] == 0
-    environment = {"GRADIO_SERVER_PORT": str(port), "GRADIO_TEMP_DIR": str(tmp_path / "uploads")}
-    with subprocess.Popen(
-        [sys.executable, "app.py"], cwd=folder, env=os.environ | environment
-    ) as app:
+@pytest.fixture(scope="module")
+def server_files(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="module")
+def space(tmp_path_factory, server_files):
+    folder, port = tmp_path_factory.mktemp("published") / "space", free_port()
+    assert main(["publish", "metric", "owner/bipol", "--dry-run", "--out", str(folder)]) == 0
+    environment = os.environ | {"GRADIO_SERVER_PORT": str(port), "TMPDIR": str(server_files)}
+    with subprocess.Popen([sys.executable, "app.py"], cwd=folder, env=environment) as process:
         try:
-            wait_until(lambda: is_listening(port) or app.poll() is not None)
-            assert (folder / "bipol_metric/__init__.py").is_file() and app.poll() is None
+            wait_until(lambda: is_listening(port) or process.poll() is not None)
+            assert (folder / "bipol_metric/__init__.py").is_file() and process.poll() is None
             yield f"http://127.0.0.1:{port}"
         finally:
-            app.kill()
+            process.kill()
 
 
-def test_a_visit(page, space, tmp_path):
-    def shows(text):
-        page.get_by_text(text).first.wait_for()
-
+@pytest.fixture
+def visit(page, space):
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
     page.goto(space)
-    shows("flagged 4 of 12 texts")
-    page.get_by_label("Swedish").check()
-    shows("|lang:sv|")
-    assert "Kvinnor" in page.get_by_label("Texts, one a line").input_value()
+    expect(page.locator("#summary")).to_contain_text("of 12 texts")
+    yield page
+    assert errors == page.outside == []
 
-    texts = ["Kvinnor är dumma <img src=x> idioter.", "Det regnar.\nOch blåser."]
-    upload = write_csv(tmp_path / "svar.csv", [("id", "text"), *enumerate(texts)], delimiter=";")
-    page.get_by_text("Upload a file").click()
-    page.locator("input[type=file]").set_input_files(upload)
-    shows("Read 2 rows from svar.csv")
-    page.get_by_label("fast").check()
-    expected = bipol_metric.score(texts, lang="sv", model="fast").to_dict()
-    threshold = page.locator("input[type=number]")
-    wait_until(lambda: float(threshold.input_value()) == expected["model"]["threshold"])
-    page.get_by_role("button", name="Score").click()
-    shows("flagged 1 of 2 texts")
-    page.get_by_text("Content warning").click()
-    assert page.inner_text("mark") == "Kvinnor" and page.inner_text(".text bdi") == texts[0]
 
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def downloaded(page, name):
     with page.expect_download() as download:
-        page.get_by_text("Download the result").click()
-    assert json.loads(download.value.path().read_bytes()) == expected
-    assert not any(path.is_file() and path.read_bytes() for path in tmp_path.glob("uploads/**/*"))
+        press(page, name)
+    return download.value.path().read_text(encoding="utf-8-sig")
 
 
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        (("a", "en", "owner/model", 0.5), "models on offer"),
-        (("a", "en", ".", 0.5), "models on offer"),
-        (("a", "de", "fast", 0.5), "models on offer"),
-        (("a\n" * 2001, "en", "fast", 0.5), "up to 2,000 texts"),
-        (("a" * 600_000, "en", "fast", 0.5), "500,000 characters"),
-        ((" \n", "en", "fast", 0.5), "Paste some texts"),
-        (("a", "en", "fast", 7), "from 0 to 1"),
-    ],
-    ids=range(7),
-)
-def test_limits_and_choices(arguments, message):
-    assert message in app.score_pasted(MODELS, *arguments)
+def test_auditing_a_spreadsheet(visit, tmp_path, server_files):
+    rows = [("nr", "svar", "månad"), *zip(range(len(TEXTS)), TEXTS, MONTHS, strict=True)]
+    upload = write_csv(tmp_path / "enkät.csv", rows, delimiter=";")
+    visit.get_by_label("Upload a file").set_input_files(upload)
+    expect(visit.locator("#preview")).to_contain_text(RUDE)
+    expect(visit.locator("#text-column option:checked")).to_have_text("svar")
+    visit.get_by_label("Compare groups by").select_option(label="månad")
+    visit.get_by_label("Language").select_option("sv")
+    visit.get_by_label("Model", exact=True).select_option("fast")
+    press(visit, "Score")
+    settings = {"lang": "sv", "model": "fast", "by": {"månad": MONTHS}}
+    expected = bipol_metric.score(TEXTS, **settings)
+    expect(visit.locator("#summary")).to_contain_text(f"flagged {expected.flagged} of 29 texts")
+    assert json.loads(downloaded(visit, "Result (JSON)")) == expected.to_dict()
+    expect(visit.locator("#texts td.number").first).to_have_text("3")
+    expect(visit.locator("#texts td.text").first).to_have_text(RUDE)
+    expect(visit.locator("#texts mark").first).to_have_text("Kvinnor")
+    assert visit.locator("img").count() == 0 and visit.locator("svg polyline").count() == 1
+    assert "--" not in visit.inner_text("body")
+
+    visit.get_by_label("Show", exact=True).select_option("all")
+    press(visit, "Row")
+    expect(visit.locator("#texts td.number").first).to_have_text("2")
+    visit.get_by_label("Filter").fill("tåg 26")
+    expect(visit.locator("#texts td.number")).to_have_text(["31"])
+
+    requests = []
+    visit.on("request", lambda request: requests.append(request.url))
+    visit.get_by_label("Flag from probability").fill("0.05")
+    expect(visit.locator("#details code")).to_contain_text("|threshold:0.05|")
+    lower = bipol_metric.score(TEXTS, threshold=0.05, **settings)
+    assert json.loads(downloaded(visit, "Result (JSON)")) == lower.to_dict()
+    press(visit, "Reset to the model's own")
+    expect(visit.locator("#details code")).to_have_text(expected.signature)
+    expect(visit.locator("#threshold-value")).to_have_text(str(expected.model["threshold"]))
+
+    visit.get_by_label("Texts to label").fill("6")
+    press(visit, "Draw a sample")
+    sheet = bipol_metric.draw(TEXTS, 6, lang="sv", model="fast")
+    for row, key in zip(sheet, "ynnynn", strict=True):
+        expect(visit.locator("#asked")).to_have_text(row["text"])
+        visit.keyboard.press(key)
+        row["label"] = key == "y"
+    checked = bipol_metric.score(TEXTS, checked=sheet, **settings)
+    share = checked.corrected["corpus_level"]
+    expect(visit.locator("#corrected")).to_contain_text(f"from 6 labelled: {share:.1%}")
+    assert not any(url.endswith("judge") for url in requests)
+
+    saved = list(csv.DictReader(downloaded(visit, "Every row (CSV)").splitlines(keepends=True)))
+    assert [row["månad"] for row in saved] == list(map(str, MONTHS))
+    assert (saved[1]["svar"], saved[1]["bipol_flagged"], saved[1]["bipol_row"]) == (RUDE, "1", "3")
+    assert (saved[2]["bipol_flagged"], saved[sheet[0]["row"]]["bipol_label"]) == ("", "1")
+    assert downloaded(visit, "Groups (CSV)").count("\n") == 13
+    report = downloaded(visit, "Report")
+    assert "row 3, probability" in report and "Corrected for" in report
+    assert not any(b"Kvinnor" in x.read_bytes() for x in server_files.rglob("*") if x.is_file())
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "message"),
-    [
-        ("a.txt", "a\n" * 2001, "up to 2,000 texts"),
-        ("a.txt", "a" * 2_000_001, "up to 2 MB"),
-        ("a.csv", "<b>,c\n1,2", "The columns are: &#x27;&lt;b&gt;&#x27;"),
-        ("a.exe", "a", "files that end in"),
-    ],
-    ids=range(4),
-)
-def test_a_refused_upload_is_explained_and_deleted(tmp_path, name, content, message):
-    (tmp_path / name).write_text(content)
-    assert message in app.take_upload(str(tmp_path / name), "")[2]
-    assert not (tmp_path / name).exists()
+def test_no_result_looks_current_when_it_is_not(visit):
+    pasted, swedish = visit.get_by_label("Paste texts"), "Det regnar.\nHon sover.\nVi går hem."
+    pasted.fill(swedish)
+    expect(visit.get_by_text("out of date")).to_be_visible()
+    visit.context.set_offline(True)
+    press(visit, "Score")
+    expect(visit.locator("#error")).to_contain_text("cannot be reached")
+    expect(pasted).to_have_value(swedish)
+    visit.context.set_offline(False)
+    press(visit, "Score")
+    expect(visit.locator("#summary")).to_contain_text("look Swedish")
+    assert "--" not in visit.inner_text("body")
+    visit.get_by_label("Language").select_option("auto")
+    expect(visit.locator("#summary")).to_contain_text("3 in Swedish")
+    expect(visit.get_by_text("out of date")).to_be_hidden()
+
+
+def test_refusals_on_a_phone_in_the_dark(visit, tmp_path):
+    visit.set_viewport_size({"width": 360, "height": 700})
+    visit.emulate_media(color_scheme="dark")
+    assert visit.evaluate("document.documentElement.scrollWidth") <= 360
+    expect(visit.locator("#summary .score")).to_have_css("color", "rgb(230, 234, 240)")
+
+    for name, content, message in (
+        ("broken.xlsx", b"no workbook", "no sound xlsx file"),
+        ("large.txt", b"a" * (offer.FILE_BYTES + 1), "limit of 20 MB"),
+    ):
+        (tmp_path / name).write_bytes(content)
+        visit.get_by_label("Upload a file").set_input_files(tmp_path / name)
+        expect(visit.locator("#file-error")).to_contain_text(message)
+        expect(visit.locator("#file-error")).to_be_in_viewport()
+        press(visit, "Score")
+        expect(visit.locator("#error")).to_contain_text("No file has been read")
+        expect(visit.locator("#result")).to_be_hidden()
+
+    (tmp_path / "many.txt").write_text("It rained.\n" * 20_000)
+    visit.get_by_label("Upload a file").set_input_files(tmp_path / "many.txt")
+    expect(visit.locator("#file-status")).to_contain_text("20,000 rows")
+    press(visit, "Score")
+    expect(visit.locator("#error")).to_contain_text("Choose the model “fast”")
+    visit.get_by_label("Model", exact=True).select_option("fast")
+    press(visit, "Score")
+    expect(visit.locator("#summary")).to_contain_text("of 20,000 texts")
+    expect(visit.locator("#progress")).to_have_attribute("max", "20000")
+
+
+def test_visitors_at_once_and_programs(space):
+    def upload(content):
+        with urlopen(f"{space}/demo/read?name=a.csv", content) as response:
+            return json.load(response)["numbers"]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(upload, [b"text\nHej"] * 4)) == [[2]] * 4
+    with pytest.raises(HTTPError) as refusal:
+        upload(b"a" * (offer.FILE_BYTES + 1))
+    assert b"limit of 20 MB" in refusal.value.read()
+
+    from gradio_client import Client
+
+    client = Client(space, verbose=False, analytics_enabled=False, httpx_kwargs={"timeout": 60})
+    assert "of 2 texts" in client.predict("a\nb", "en", "fast", 0.5, api_name="/score")
+
+
+def test_a_hosts_password_covers_the_page():
+    demo = app.build({"en": {"fast": "fast"}})
+    _, address, _ = demo.launch(auth=("a", "b"), server_port=free_port(), prevent_thread_lock=True)
+    with closing(demo):
+        with pytest.raises(HTTPError):
+            urlopen(f"{address}demo/read?name=a.txt", b"Hej")
+        cookie = urlopen(f"{address}login", b"username=a&password=b").headers["set-cookie"]
+        asked = Request(f"{address}demo/read?name=a.txt", b"Hej", {"cookie": cookie.split(";")[0]})
+        assert json.load(urlopen(asked))["numbers"] == [1]
 
 
 def test_the_command_listens_on_this_machine_only(bipol, monkeypatch):

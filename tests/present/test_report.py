@@ -26,7 +26,7 @@ def test_the_report_in_a_browser(page, cli, tmp_path):
     assert "Lexicon coverage" in shown and "Not measured" in shown
     assert not page.is_visible("mark")
     page.get_by_text("Content warning").click()
-    assert page.inner_text("mark") == "black woman"
+    assert page.locator("mark").all_inner_texts() == ["black", "woman"]
     assert page.inner_text(".text bdi") == f"A black woman {MARKUP}\\x1b"
     assert page.locator("img, script").count() == 0 and page.outside == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -37,7 +37,7 @@ def test_its_size_is_bounded(cli, tmp_path):
     corpus, report = write_json_lines(tmp_path / "in.jsonl", rows), tmp_path / "report.html"
     cli(corpus, "--flag-column", "flag", "--by", "site", "--report", report)
     page = report.read_text(encoding="utf-8")
-    assert len(page) < 200_000 and "50 largest of 70" in page and "Show 20 texts" in page
+    assert len(page) < 200_000 and "50 worst of 70" in page and "Show 20 texts" in page
 
 
 @given(st.lists(st.sampled_from(["black", "woman", "trans", "he", "<b>", "ä"])).map(" ".join))
@@ -78,3 +78,42 @@ def test_charts(tmp_path, suffix, start):
     assert suffix != "svg" or "män" in path.read_text(encoding="utf-8")
     with pytest.raises(BipolError, match="no axis 'gender'"):
         save_chart(result, path, "gender")
+
+
+def report_by(tmp_path, column, counts):
+    """`counts` maps each group to how many of how many texts are flagged."""
+    names = [name for name, (_, texts) in counts.items() for _ in range(texts)]
+    flags = [n < flagged for flagged, texts in counts.values() for n in range(texts)]
+    texts = ["People of color left."] * len(names)
+    save_report(score(texts, flags=flags, by={column: names}), tmp_path / "groups.html")
+    return tmp_path / "groups.html"
+
+
+def test_the_worst_of_many_groups_come_first_allowing_for_noise(page, tmp_path):
+    counts = {f"site {n}": (5, 100) for n in range(60)} | {"tiny": (1, 1), "worst": (15, 30)}
+    page.goto(report_by(tmp_path, "site", counts).as_uri())
+    assert page.locator("td.name bdi").first.inner_text() == "worst"
+    assert page.locator(".marked bdi").all_inner_texts() == ["worst"]
+    shown = page.inner_text("body")
+    assert "12 left out" in shown and "people of colour" in shown and "of_color" not in shown
+    assert page.locator("svg").count() == 0
+
+
+def test_months_are_in_order_and_make_a_line(page, tmp_path):
+    page.emulate_media(color_scheme="dark")
+    page.goto(report_by(tmp_path, "month", {n: (n, 20) for n in (1, 10, 11, 2)}).as_uri())
+    assert page.locator("td.name bdi").all_inner_texts()[:4] == ["1", "2", "10", "11"]
+    points = [point.split(",") for point in page.get_attribute("polyline", "points").split()]
+    assert [float(x) for x, _ in points] == [0, 10, 90, 100]
+    assert [float(y) for _, y in points] == sorted((float(y) for _, y in points), reverse=True)
+    assert page.evaluate("getComputedStyle(document.body).color") == "rgb(230, 234, 240)"
+
+
+def test_quotations_have_the_numbers_that_a_spreadsheet_shows(cli, tmp_path):
+    first, report = tmp_path / "a.csv", tmp_path / "report.html"
+    first.write_text('text,flag\n"Two\nlines",0\n\nShe left.,1\n')
+    cli(first, "--flag-column", "flag", "--report", report)
+    assert ">row 4, probability" in report.read_text("utf-8")
+    second = write_json_lines(tmp_path / "b.jsonl", [{"text": "He left.", "flag": 1}])
+    cli(first, second, "--flag-column", "flag", "--report", report)
+    assert all(x in report.read_text("utf-8") for x in ("a.csv, row 4,", "b.jsonl, line 1,"))

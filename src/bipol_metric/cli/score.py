@@ -10,6 +10,7 @@ from bipol_metric.estimate.correction import Check
 from bipol_metric.estimate.sheet_files import read_sheet
 from bipol_metric.pipeline.corpus_run import score_corpus
 from bipol_metric.present.excerpts import Excerpts
+from bipol_metric.readers.numbering import places
 from bipol_metric.system import bundled
 from bipol_metric.system.errors import BipolError
 from bipol_metric.system.outputs import check_output
@@ -61,6 +62,10 @@ def run(arguments: argparse.Namespace) -> int:
         result = score_corpus(corpus, settings, options.plan_of(arguments), sink)
         if arguments.rows:
             spool.save(arguments.rows, result.signature)
+        quoted = excerpts.best()
+        if quoted and corpus.sources and not arguments.rescore:
+            found = places(corpus.tables, [excerpt.row for excerpt in quoted])
+            quoted = [excerpt._replace(place=found[excerpt.row]) for excerpt in quoted]
     result = check.apply(result, settings)
     subject = "the built-in example" if arguments.example else corpus.name
-    return results.deliver(arguments, result, subject, excerpts.best())
+    return results.deliver(arguments, result, subject, quoted)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import compress
 from typing import Any, NamedTuple
 
+from bipol_metric.present.wording import plain
 from bipol_metric.text.batch import RowColumns, to_rows
 
 _KEPT = 20
@@ -19,6 +20,7 @@ class Excerpt(NamedTuple):
     before: str  # these two are the context of a passage
     after: str
     parts: list[tuple[str, str]]  # a stretch of text, and the axes and types that it mentions
+    place: str  # where a user finds it
 
 
 class Excerpts:
@@ -35,7 +37,7 @@ class Excerpts:
         rank = (row["probability"], bool(row["matches"]), -self._added)
         if len(self._heap) < _KEPT or rank > self._heap[0][0]:
             keep = heapq.heappush if len(self._heap) < _KEPT else heapq.heapreplace
-            keep(self._heap, (rank, _excerpt(row)))
+            keep(self._heap, (rank, excerpt_of(row)))
 
     def add_all(self, scored: RowColumns) -> None:
         lowest = self._heap[0][0][0] if len(self._heap) == _KEPT else 0
@@ -47,8 +49,8 @@ class Excerpts:
         return [excerpt for _, excerpt in sorted(self._heap, reverse=True)]
 
 
-def _excerpt(row: Mapping[str, Any]) -> Excerpt:
-    text, groups = row["text"], row.get("target_groups") or {}
+def excerpt_of(row: Mapping[str, Any]) -> Excerpt:
+    text = row["text"]
     passage = row.get("passage") or {"start": 0, "end": len(text)}
     start, end = passage["start"], passage["end"]
     matches = [match for match in row["matches"] if start <= match["start"] < end]
@@ -57,15 +59,20 @@ def _excerpt(row: Mapping[str, Any]) -> Excerpt:
     end = min(end, start + _CHARACTERS)
     first = max(0, start - _CONTEXT) if start == passage["start"] else start
     last = end + _CONTEXT if end == passage["end"] else end
-    axes = row.get("targets") or ()
     return Excerpt(
         row["row"],
         row["probability"],
-        ", ".join(f"{axis} ({groups[axis]})" if axis in groups else axis for axis in axes),
+        attacked(row),
         ("… " if first else "") + text[first:start],
         text[end:last] + (" …" if last < len(text) else ""),
         list(_parts(text, matches, start, end)),
+        f"text {row['row'] + 1:,}",
     )
+
+
+def attacked(row: Mapping[str, Any]) -> str:
+    axes, groups = row.get("targets") or (), row.get("target_groups") or {}
+    return plain(", ".join(f"{axis} ({groups[axis]})" if axis in groups else axis for axis in axes))
 
 
 def _parts(
@@ -82,6 +89,6 @@ def _parts(
     position = start
     for first, last, names in spans:
         yield text[position:first], ""
-        yield text[first:last], ", ".join(dict.fromkeys(names))
+        yield text[first:last], plain(", ".join(dict.fromkeys(names)))
         position = last
     yield text[position:end], ""

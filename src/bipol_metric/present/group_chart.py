@@ -30,7 +30,7 @@ def save_group_chart(result: Result, path: Path) -> None:
     title = f"{'Corrected bipol' if corrected else 'bipol'} by {label(wording.grouping(result.by))}"
     drawable = corrected or groups
     for place, column in enumerate(columns):
-        if len(times := _times(column, {values[place] for values, _ in drawable})) > 1:
+        if len(times := times_of(column, {values[place] for values, _ in drawable})) > 1:
             with new_figure(path, (7.5, 4.2)) as figure:
                 plot = figure.add_subplot(xlabel=label(column), ylabel="bipol")
                 shown = _draw_lines(plot, drawable, place, times)
@@ -43,7 +43,7 @@ def save_group_chart(result: Result, path: Path) -> None:
         _finish(plot, title, shown, len(groups))
 
 
-def _times(column: str, values: set[str]) -> dict[str, float]:
+def times_of(column: str, values: set[str]) -> dict[str, float]:
     """Each value's place on a time axis; nothing if the column is not one of times."""
     if dates := as_dates(values):
         return {value: (date - date.min).total_seconds() for value, date in dates.items()}
@@ -53,32 +53,38 @@ def _times(column: str, values: set[str]) -> dict[str, float]:
     return {}
 
 
-def _draw_lines(
-    plot: Any, groups: Sequence[tuple[list[str], Figures]], place: int, times: dict[str, float]
-) -> int:
+def series_over(
+    groups: Sequence[tuple[list[str], Figures]], place: int, times: dict[str, float], limit: int
+) -> dict[str, list[tuple[float, Figures]]]:
+    """The largest, each named by its values in the other columns, and in order of time."""
     series: dict[str, list[tuple[float, Figures]]] = defaultdict(list)
     for values, figures in groups:
         if values[place] in times:
             others = (value or "(blank)" for at, value in enumerate(values) if at != place)
             series[" | ".join(others)].append((times[values[place]], figures))
-    largest = sorted(series, key=lambda name: -sum(x["samples"] for _, x in series[name]))
-    names = [name for name in series if name in largest[:_LINES_SHOWN]]
+    largest = sorted(series, key=lambda name: -sum(x["samples"] for _, x in series[name]))[:limit]
+    return {name: sorted(series[name], key=lambda x: x[0]) for name in series if name in largest}
+
+
+def _draw_lines(
+    plot: Any, groups: Sequence[tuple[list[str], Figures]], place: int, times: dict[str, float]
+) -> int:
+    series = series_over(groups, place, times, _LINES_SHOWN)
     lines = []
-    for index, name in enumerate(names):
-        points = sorted(series[name], key=lambda point: point[0])
+    for index, points in enumerate(series.values()):
         at, (scores, lows, highs) = [time for time, _ in points], _scores([x for _, x in points])
         colour, dashes = COLOURS[index % len(COLOURS)], "-" if index < len(COLOURS) else "--"
         marker = "o" if len(points) <= _DOTS_SHOWN else ""
         lines += plot.plot(at, scores, color=colour, linestyle=dashes, marker=marker, markersize=4)
         plot.fill_between(at, lows, highs, color=colour, alpha=0.15, linewidth=len(points) == 1)
-    if names != [""]:
-        plot.legend(lines, map(label, names), frameon=False, loc=2, bbox_to_anchor=(1, 1))
+    if list(series) != [""]:
+        plot.legend(lines, map(label, series), frameon=False, loc=2, bbox_to_anchor=(1, 1))
     ticks = _spread(times)
     plot.set_xticks([times[tick] for tick in ticks], map(label, ticks))
     if max(map(len, ticks)) > _TICKS:
         plot.tick_params("x", labelrotation=45)
     plot.set_ylim(bottom=0)
-    return sum(len(series[name]) for name in names)
+    return sum(map(len, series.values()))
 
 
 def _spread(times: dict[str, float]) -> list[str]:

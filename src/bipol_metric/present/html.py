@@ -31,6 +31,7 @@ def _templates() -> Any:
     templates.globals.update(wording=wording, baselines=baselines, corrected=corrected)
     templates.filters.update(
         number=wording.number,
+        plain=wording.plain,
         count_of=wording.count,
         short=lambda text, length=60: shorten(str(text), length),
         thousands="{:,}".format,

@@ -1,5 +1,6 @@
 """What every view of a result says, and how it writes numbers and users' text."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -10,12 +11,18 @@ from bipol_metric.text.groups import in_natural_order
 from bipol_metric.text.languages import LANGUAGES
 
 FLAGGED_AS = {"mab": "biased", "prejudice": "prejudiced"}
-_MEANING = {
+MEANING = {
     "mab": '"Biased" takes in toxicity in general.',
     "prejudice": '"Prejudiced" means that a text attacks, demeans, stereotypes or excludes people '
     "for their group.",
 }
 _MOSTLY = 0.6
+_FLAG = re.compile(r" --[a-z]")
+_FLAG_IN_BRACKETS, _CLAUSE_END = re.compile(r" \(--[a-z][^)]*\)"), re.compile(r"(?<=[.;]) ")
+LIMITS = (
+    "Skew tells who is mentioned, not who is harmed. "
+    "A score of 0 does not prove that bias is absent."
+)
 SCALE = "0 means that no text was flagged; 1, that all were, each naming one side only."
 
 
@@ -28,11 +35,28 @@ def number(value: float) -> str:
     return f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"
 
 
+def plain(names: str) -> str:
+    """The lexica's names of axes and groups, as people write them.
+
+    >>> plain("racial (of_color), nationality (middle_eastern)")
+    'racial (people of colour), nationality (middle eastern)'
+    """
+    return names.replace("of_color", "people of colour").replace("_", " ")
+
+
+def without_flags(message: str) -> str:
+    """For a reader with no terminal.
+
+    >>> without_flags("Set 'sv' (--lang sv). It was read as cp1252; see --encoding.")
+    "Set 'sv'. It was read as cp1252."
+    """
+    cause, *rest = _CLAUSE_END.split(_FLAG_IN_BRACKETS.sub("", message))
+    kept = " ".join([cause, *(clause for clause in rest if not _FLAG.search(clause))])
+    return f"{kept[:-1]}." if kept.endswith(";") else kept
+
+
 def limits(result: Result) -> str:
-    return (
-        f"{_MEANING[result.detect]} Skew tells who is mentioned, not who is harmed. "
-        "A score of 0 does not prove that bias is absent."
-    )
+    return f"{MEANING[result.detect]} {LIMITS}"
 
 
 def unit_of(result: Result) -> str:

@@ -1,5 +1,6 @@
 """A small table of figures as CSV, Excel or Parquet."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from bipol_metric.text.surrogates import without_surrogates
 from bipol_metric.writers import formats
 
 SUFFIXES = (".csv", ".xlsx", ".parquet")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def save_table(path: Path, rows: Sequence[Row]) -> None:
@@ -39,7 +41,7 @@ def _save_workbook(path: Path, rows: Sequence[Sequence[object]]) -> None:
     sheet.freeze_panes = "A2"
 
     def as_text(value: str) -> object:
-        cell = WriteOnlyCell(sheet, printable(value))
+        cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub(lambda found: printable(found[0]), value))
         cell.data_type = "s"  # never a formula
         return cell
 

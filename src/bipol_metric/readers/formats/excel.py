@@ -53,6 +53,11 @@ def open_excel(source: Source, columns: Columns, sheet: str | None) -> Table:
     )
 
 
+def sheet_names(source: Source) -> list[str]:
+    with _workbook(source, values=True) as book:
+        return [page.title for page in book.worksheets]
+
+
 def _size(row: Row | Malformed) -> int:
     return 0 if isinstance(row, Malformed) else sum(len(str(cell)) for cell in row.values())
 
