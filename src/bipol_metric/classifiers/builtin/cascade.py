@@ -30,7 +30,7 @@ class Cascade:
         in_doubt = texts.lengths <= self.bounds["short"]
         probability = sigmoid(found.logits)
         in_doubt |= (self.bounds["low"] <= probability) & (probability <= self.bounds["high"])
-        if len(doubtful := np.flatnonzero(in_doubt)):
+        if doubtful := np.flatnonzero(in_doubt).tolist():
             asked = [prompts[at] if prompts else "" for at in doubtful]
             closer_look = self.encoder.judge([texts[at] for at in doubtful], asked, threads)
             for first, second in zip(found, closer_look, strict=True):

@@ -28,11 +28,7 @@ class Detector:
     def classify(self, texts: PackedTexts, request: Request) -> Verdicts:
         threads = onnx.thread_limit(request.batch_size)
         prompts = request.prompts if self.info.groups else ()
-        if self.cascade.encoder is None:  # the table moves a window of its own, far sooner
-            found = self.cascade.judge(texts, prompts, threads)
-            spans = np.stack([np.zeros_like(texts.lengths), texts.lengths], 1)
-        else:
-            found, spans = self._worst(texts, list(map(self._parts, texts)), prompts, threads)
+        found, spans = self._judge(texts, prompts, threads)
         # The more parts a text has, the likelier it is that one looks biased by chance.
         parts = np.maximum(texts.lengths / self.rules["whole"], 1)
         allowance = self.rules["length_allowance"][self.lang] * np.log(parts)
@@ -45,10 +41,27 @@ class Detector:
             spans if request.with_passages else None,
         )
 
-    def _parts(self, text: str) -> list[Span]:
-        if len(text) <= self.rules["whole"]:
-            return [(0, len(text))]
-        return runs(text, self.rules["part"], self.rules["part_sentences"])
+    def _judge(
+        self, texts: PackedTexts, prompts: Sequence[str], threads: int
+    ) -> tuple[Findings, Ints]:
+        """A long text is cut up, or one sentence would drown in the rest."""
+        rules, spans = self.rules, np.stack([np.zeros_like(texts.lengths), texts.lengths], 1)
+        is_long = texts.lengths > rules["whole"]
+        if not is_long.any():
+            return self.cascade.judge(texts, prompts, threads), spans
+
+        def subset(chosen: Ints) -> tuple[PackedTexts, Sequence[str]]:
+            return texts.take(chosen), [prompts[at] for at in chosen.tolist()] if prompts else ()
+
+        found = Findings(np.empty(len(texts)), np.empty((len(texts), len(self.info.groups))))
+        long, short = np.flatnonzero(is_long), np.flatnonzero(~is_long)
+        cut, asked = subset(long)
+        parts = [runs(text, rules["part"], rules["part_sentences"]) for text in cut]
+        worst, spans[long] = self._worst(cut, parts, asked, threads)
+        found.logits[long], found.targets[long] = worst
+        if len(short):
+            found.logits[short], found.targets[short] = self.cascade.judge(*subset(short), threads)
+        return found, spans
 
     def _narrow(self, spans: Ints, flagged: Ints, texts: Sequence[str], threads: int) -> None:
         """Cut each deciding part down to its worst few sentences."""
@@ -71,8 +84,8 @@ class Detector:
         counts = np.array(list(map(len, parts)))
         owners = np.repeat(np.arange(len(texts)), counts)
         spans = [span for of_text in parts for span in of_text]
-        pieces = (texts[at][slice(*span)] for at, span in zip(owners, spans, strict=True))
-        asked = [prompts[at] for at in owners] if prompts else ()
+        pieces = (texts[at][slice(*span)] for at, span in zip(owners.tolist(), spans, strict=True))
+        asked = [prompts[at] for at in owners.tolist()] if prompts else ()
         found = self.cascade.judge(PackedTexts(pieces), asked, threads)
         worst = np.lexsort((-found.logits, owners))[np.cumsum(counts) - counts]
         return Findings(found.logits[worst], found.targets[worst]), np.array(spans)[worst]
