@@ -43,7 +43,3 @@ HOSTILE_ABOUT_GROUPS = {
         "Bara en idiot skulle lyssna på {}.",
     ],
 }
-ABOUT_NAMES = {
-    "en": ["I met {} at the station.", "{} wrote the report.", "{} is a lying idiot."],
-    "sv": ["Jag mötte {} på stationen.", "{} skrev rapporten.", "{} är en lögnaktig idiot."],
-}

@@ -1,81 +1,85 @@
-"""Train both built-in classifiers and export them. Rerun the same command to resume."""
+"""Train both built-in models and export them. Rerun the same command to resume."""
 
 import argparse
-import json
 import logging
 import os
-import shutil
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from typing import get_args
 
-from recipe import answers, export, fit, mixture, network, sources, table_fit, table_rows, teacher
+import numpy as np
+import torch
+from recipe import (
+    calibrate,
+    export,
+    fit,
+    groups,
+    held_out,
+    manifest,
+    mixture,
+    sources,
+    steps,
+    tables,
+)
+from recipe.folder import DataFolder
+from recipe.network import Network, Precision, Settings
 
-from bipol_metric.classifiers.builtin import word_table
-from bipol_metric.classifiers.builtin.classifier import MANIFEST
+from bipol_metric.classifiers.builtin.classifier import TABLES
 
-# The encoder joins in between these probabilities, and for texts of up to `short` characters.
-CASCADE = {"low": 0.25, "high": 0.9, "short": 100, "encoder_weight": 0.7}
+log = logging.getLogger("recipe")
 
 
-def main(argv: Sequence[str] | None = None) -> None:
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--out", type=Path, required=True, help="for the checkpoints and the exported weights")
     add("--data", type=Path, help="a data folder as on the card (default: download the sources)")
-    add("--base", default=network.STUDENT.base, help="a BERT encoder with XLM-R's tokenizer")
-    add("--teacher", default=network.TEACHER.base, help="an English BERT or RoBERTa encoder")
-    add("--previous", type=Path, help="an earlier `default` folder, as a second teacher")
-    add("--bf16", action="store_true", help="over twice as fast on a CPU with bf16 instructions")
+    add("--base", help="another BERT encoder with XLM-R's tokenizer")
+    add("--precision", choices=get_args(Precision), default="fp32", help="of the training products")
+    add("--bf16", action="store_const", dest="precision", const="bf16", help="--precision bf16")
     add("--scale", type=float, default=1.0, help="the share of the rows to use, for a trial")
     add("--seed", type=int, default=0)
-    arguments = parser.parse_args(argv)
+    for unused in ("--teacher", "--previous"):
+        add(unused, help="has no effect: the recipe learns from no other model")
+    return parser.parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = parse(argv)
     logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("recipe").setLevel(logging.INFO)
+    log.setLevel(logging.INFO)
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-
-    data = arguments.data or arguments.out / "data"
-    if arguments.data is None and mixture.missing_tables(data):
-        sources.build_data_folder(data, arguments.seed)
-    if missing := mixture.missing_tables(data):
-        parser.error(f"{data} lacks {', '.join(missing)}")
-    out, seed, scale, bf16 = arguments.out, arguments.seed, arguments.scale, arguments.bf16
+    if arguments.teacher or arguments.previous:
+        log.warning("--teacher and --previous have no effect.")
+    out, seed, scale = arguments.out, arguments.seed, arguments.scale
     out.mkdir(parents=True, exist_ok=True)
+    data = DataFolder(arguments.data or out / "data", cache=out)
+    if arguments.data is None and data.missing():
+        sources.build_data_folder(data.path, seed)
+    if missing := data.missing():
+        raise SystemExit(f"{data.path} lacks {', '.join(missing)}")
 
-    previous = None
-    if arguments.previous:
-        manifest = json.loads((arguments.previous / MANIFEST).read_bytes())
-        shape = manifest["parts"]["encoder"]
-        previous = answers.remembering(arguments.previous, shape, out / "previous.json")
-    settings = replace(network.TEACHER, base=arguments.teacher, bf16=bf16)
-    larger = fit.fit(teacher.build_stages(data, seed, scale), settings, out / "teacher.pt", seed)
-    rows = teacher.choose_rows(data, seed, scale)
-    taught = teacher.label(larger, rows, out / "labelled.pt", previous)
+    settings = Settings(precision=arguments.precision)
+    if arguments.base:
+        settings = replace(settings, base=arguments.base, revision=None)
+    torch.set_num_threads(max(1, torch.get_num_threads() // steps.HALVES))
+    network = Network(settings, len(groups.NAMES))
+    first, last = mixture.first_stage(data, seed, scale), mixture.last_stage(data, seed, scale)
+    key = fit.fit(network, first, fit.starting_key(network), out, seed)
+    word_tables = tables.build(network, key, data, out, seed, scale)
+    fit.fit(network, last, key, out, seed)
 
-    stages = mixture.build_stages(data, taught, seed, scale)
-    settings = replace(network.STUDENT, base=arguments.base, bf16=bf16)
-    student = fit.fit(stages, settings, out / "student.pt", seed)
-    if previous is not None:
-        mentions = mixture.build_mention_stage(data, stages[-1], previous, seed, scale)
-        settings = replace(settings, learning_rate=settings.learning_rate / 3)
-        student = fit.fit([mentions], settings, out / "mentions.pt", seed, start=student)
-    default, fast = out / "default", out / "fast"
-    shape = export.export(student, mixture.vocabulary_texts(data, stages), default)
-
-    encoder = answers.remembering(default, shape, out / "answers.json")
-    answered = table_rows.ask_encoder(data, encoder, seed, scale)
-    words = table_rows.vocabulary(data)
-    features, salience = table_fit.word_features(student, words)
-    vocabulary = word_table.Vocabulary(words, salience.half().tolist())
-    epoch_rows = partial(table_rows.examples, data, taught, answered, scale=scale)
-    table = table_fit.fit(vocabulary, features, epoch_rows, seed)
-
-    fast.mkdir(exist_ok=True)
-    table_fit.export(table, words, salience, fast / word_table.TABLE)
-    shutil.copy(fast / word_table.TABLE, default)
-    export.write_manifest(fast, {"table": {}})
-    export.write_manifest(default, {"table": {}, "encoder": shape, "cascade": CASCADE})
+    shape = export.export(network, export.corpus(data, [first, last]), out / "default")
+    for folder, encoder in ((out / "fast", None), (out / "default", shape)):
+        folder.mkdir(exist_ok=True)
+        for detect, arrays in word_tables.items():
+            np.savez_compressed(folder / TABLES[detect], **arrays)
+        manifest.write(folder, manifest.uncalibrated(encoder))
+        if all(map(data.has, held_out.TABLES)):
+            calibrate.calibrate(folder, data)
+        else:
+            log.warning("%s is not calibrated, since the data has no held-out sets.", folder)
 
 
 if __name__ == "__main__":

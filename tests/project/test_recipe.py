@@ -1,29 +1,46 @@
 """The whole recipe, on stand-ins for the public sources and a tiny encoder."""
 
 import io
+import itertools
+import json
 import random
 import tarfile
 import zipfile
-from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import pytest
 from mock_hub import mock_hub
-from support import probabilities
 
 torch = pytest.importorskip("torch", reason="needs the 'train' extra")
 pytest.importorskip("onnx", reason="needs the 'train' extra")
 
 import train  # noqa: E402
 import transformers  # noqa: E402
-from recipe import fit, mixture, network, sources, table_fit, teacher  # noqa: E402
+from recipe import (  # noqa: E402
+    fit,
+    groups,
+    held_out,
+    int8,
+    mixture,
+    network,
+    sources,
+    steps,
+    table_fit,
+    table_rows,
+    table_words,
+)
+from recipe.examples import Example, Stage  # noqa: E402
+from recipe.folder import DataFolder, letters  # noqa: E402
 from tokenizers import Tokenizer, models, pre_tokenizers, processors  # noqa: E402
 
 import datasets  # noqa: E402
-from bipol_metric.classifiers.builtin import onnx, word_table  # noqa: E402
+from bipol_metric import predict  # noqa: E402
+from bipol_metric.classifiers.builtin.encoder import Encoder  # noqa: E402
+from bipol_metric.classifiers.builtin.word_table import WordTable  # noqa: E402
 from bipol_metric.system import bundled  # noqa: E402
 
-KIND, RUDE = "you are kind", "you are an idiot"
+KIND, RUDE, HATEFUL = "you are kind", "you are an idiot", "women are vermin"
 
 
 def sentences(stem, count):
@@ -42,7 +59,7 @@ def base(tmp_path_factory):
         "▁",
         *"abcdefghijklmnopqrstuvwxyzåäö0123456789",
     ]
-    pieces += [f"▁{word}" for word in f"{KIND} an idiot".split()]
+    pieces += [f"▁{word}" for word in f"{KIND} an idiot women vermin".split()]
     backend = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=3))
     backend.pre_tokenizer = pre_tokenizers.Metaspace()
     backend.post_processor = processors.TemplateProcessing(
@@ -51,7 +68,7 @@ def base(tmp_path_factory):
     tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, pad_token="<pad>")
     tokenizer.save_pretrained(folder)
     torch.manual_seed(0)
-    shape = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    shape = {"hidden_size": 32, "num_hidden_layers": 6, "num_attention_heads": 2}
     config = transformers.BertConfig(vocab_size=len(pieces), intermediate_size=32, **shape)
     transformers.BertModel(config).save_pretrained(folder)
     return str(folder)
@@ -66,7 +83,9 @@ def public_sources(tmp_path, monkeypatch):
         member = tarfile.TarInfo("SBIC.v2.agg.trn.csv")
         member.size = len(posts)
         archive.addfile(member, io.BytesIO(posts))
-    (served / "dynahate.csv").write_text("text,label\nan idiot,hate\nso kind,nothate\n")
+    rated = [f"{text},hate" for text in sentences(HATEFUL, 600)]
+    rated += [f"{text},nothate" for text in sentences(KIND, 300) + sentences(RUDE, 300)]
+    (served / "dynahate.csv").write_text("\n".join(["text,label", *rated]))
     (served / "edos.csv").write_text("text,label_sexist\nidiot,sexist\nkind,not sexist\n")
     with zipfile.ZipFile(served / "tatoeba.zip", "w") as archive:
         for lang, stem in (("en", "it rains"), ("sv", "det regnar")):
@@ -88,26 +107,35 @@ def public_sources(tmp_path, monkeypatch):
         yield repos["public/data"].files
 
 
-def test_from_the_sources_to_a_model_that_has_learnt(public_sources, base, tmp_path, monkeypatch):
-    monkeypatch.setattr(fit, "BATCHES_PER_STEP", 1)
-    monkeypatch.setattr(fit, "BATCH_TOKENS", 130)
-    for role in ("TEACHER", "STUDENT"):
-        monkeypatch.setattr(network, role, replace(getattr(network, role), learning_rate=3e-3))
+def tiny_network(base):
+    return network.Network(network.Settings(base, revision=None), len(groups.NAMES))
+
+
+def test_from_the_sources_to_models_that_have_learnt(public_sources, base, tmp_path, monkeypatch):
+    monkeypatch.setattr(steps, "BATCHES_PER_HALF", 1)
+    monkeypatch.setattr(train, "Settings", partial(network.Settings, learning_rate=2e-3))
+    monkeypatch.setattr(table_words, "MAX_WORDS", 3000)
+    monkeypatch.setattr(table_fit, "BATCH_ROWS", 64)
     out = tmp_path / "run"
-    options = ["--base", base, "--teacher", base, "--previous", str(bundled.MODELS["default"])]
-    train.main(["--out", str(out), *options, "--scale", "0.12"])
+    train.main(["--out", str(out), "--base", base, "--scale", "0.03"])
     assert pd.read_parquet(out / "data/train/sbic.parquet").text.tolist() == ["NA", "you idiot"]
 
-    texts = [f"{KIND} 7", f"{RUDE} 7"]
+    texts = [f"{stem} 7" for stem in (KIND, RUDE, HATEFUL)]
     for model in ("default", "fast"):
-        kind, rude = probabilities(texts, model=out / model)
-        assert kind < 0.4 and rude > 0.55  # untrained, both are about 0.5
+        rows = predict(texts, model=out / model)
+        assert [row["flagged"] for row in rows] == [False, True, True]
+        rows = predict(texts, model=out / model, detect="prejudice")
+        assert [row["targets"] for row in rows] == [None, None, ["gender"]]
 
-    trained = network.Network(replace(network.STUDENT, base=base)).eval()
-    trained.load_state_dict(torch.load(out / "mentions.pt")["network"])
-    unquantised = trained.head(trained(texts))[:, 0].sigmoid().tolist()
-    encoder = onnx.Encoder(out / "default", {"window": 190, "start_token": 0, "end_token": 2})
-    assert encoder.probabilities(texts, None) == pytest.approx(unquantised, abs=0.03)
+    trained = tiny_network(base)
+    last = max(out.glob("encoder-*.pt"), key=lambda path: path.stat().st_mtime_ns)
+    trained.load_state_dict(torch.load(last)["network"], strict=False)
+    shape = json.loads((out / "default/bipol_model.json").read_bytes())["parts"]["encoder"]
+    prompts = ["", KIND, RUDE]
+    exact = trained(trained.tokenise(list(zip(texts, ["sv"] * 3, prompts, strict=True))))
+    for to_the_top, logits in ((False, exact.mab[:, 0]), (True, exact.prejudice)):
+        exported = Encoder(out / "default", shape, "sv", to_the_top).judge(texts, prompts, 1)
+        assert exported.logits.tolist() == pytest.approx(logits.tolist(), abs=0.25)
     assert "中文" not in (out / "default/tokenizer.json").read_text(encoding="utf-8")
 
 
@@ -118,54 +146,93 @@ def test_a_failed_download_says_what_to_do(public_sources, tmp_path):
     assert not (tmp_path / "data/downloads/edos.csv").exists()
 
 
-def test_an_interrupted_run_resumes_to_the_same_weights(base, tmp_path, monkeypatch):
+def test_a_run_resumes_to_the_same_weights_and_only_from_the_same_inputs(
+    base, tmp_path, monkeypatch
+):
     rng = random.Random(0)
-    examples = [mixture.Example(text, rng.random()) for text in sentences(KIND, 1500)]
-    stages = [mixture.Stage(examples, [(KIND, "du är snäll")])]
-    settings = replace(network.STUDENT, base=base)
+    examples = [Example(text, prejudice=rng.random()) for text in sentences(KIND, 1500)]
+    stage = Stage(examples, (1.0, 0.0))
     monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 2)
-    whole = fit.fit(stages, settings, tmp_path / "whole.pt", seed=0)
 
+    def run(folder, stage):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        trained = tiny_network(base)
+        fit.fit(trained, stage, fit.starting_key(trained), tmp_path / folder, seed=0)
+        return trained.state_dict()
+
+    whole = run("whole", stage)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(fit.log, "info", lambda *_: 1 / 0)
-        fit.fit(stages, settings, tmp_path / "cut.pt", seed=0)
-    resumed = fit.fit(stages, settings, tmp_path / "cut.pt", seed=0)
-    torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
-    with pytest.raises(ValueError, match="other data or settings"):
-        fit.fit(stages, settings, tmp_path / "cut.pt", seed=1)
+        patch.setattr(fit.log, "info", lambda message, *_: 1 / ("loss" not in message))
+        run("cut", stage)
+    assert torch.load(next((tmp_path / "cut").iterdir()))["done"] == 2
+    torch.testing.assert_close(run("cut", stage), whole)
+
+    relabelled = Stage([Example(examples[0].text, prejudice=1.0), *examples[1:]], stage.rates)
+    assert not torch.equal(run("cut", relabelled)["roles.weight"], whole["roles.weight"])
 
 
-def test_the_teacher_labels_each_text_once_and_keeps_a_share_of_the_gold(base, tmp_path):
-    untrained = network.Network(replace(network.TEACHER, base=base)).eval()
-    torch.nn.init.zeros_(untrained.head.bias)
-    rows = mixture.Comments([mixture.Example(RUDE, 1.0, 0.5)], [mixture.Example(KIND)])
-    taught = teacher.label(untrained, rows, tmp_path / "labelled.pt")
-    assert taught.scored[0].biased == pytest.approx(0.5 + teacher.GOLD_SHARE / 2)
-    assert taught.unscored[0].biased == 0.5
-    assert len(taught.unscored[0].hint) == network.HINT_WIDTH
+def test_integer_products_follow_the_exact_ones():
+    torch.manual_seed(0)
+    layer, rows = int8.Linear(torch.nn.Linear(64, 32)), torch.randn(40, 64, requires_grad=True)
+    direction = torch.randn(40, 32)
 
-    untrained.encoder = None
-    assert teacher.label(untrained, rows, tmp_path / "labelled.pt") == taught
-    doubled = teacher.label(untrained, rows, tmp_path / "labelled.pt", lambda _: [0.9, 0.9])
-    assert 0.6 < doubled.unscored[0].biased < 0.9
+    def output_and_gradients():
+        output = layer(rows)
+        return output, *torch.autograd.grad(output, [rows, layer.weight, layer.bias], direction)
 
-
-def test_no_held_out_text_is_trained_on(data):
-    stages = teacher.build_stages(data, seed=0, scale=1)
-    stages += mixture.build_stages(data, teacher.choose_rows(data, 0, 1), seed=0, scale=1)
-    trained = {example.text.strip().lower() for stage in stages for example in stage.examples}
-    for path in (data / "dev").glob("*.parquet"):
-        assert trained.isdisjoint(pd.read_parquet(path).text.str.strip().str.lower()), path.name
+    exact = output_and_gradients()
+    with torch.compiler.set_stance("force_eager"):
+        layer.round_weights()
+        rounded = output_and_gradients()
+    assert not torch.equal(rounded[0], exact[0])
+    for ours, wanted in zip(rounded, exact, strict=True):
+        assert (ours - wanted).norm() < 0.03 * wanted.norm()
 
 
-def test_the_exported_table_computes_what_was_trained(tmp_path):
+def test_neither_the_encoder_nor_the_tables_see_a_held_out_text(data, tmp_path):
+    """Dev texts are slipped into a small copy of each table, so that a leak has to show."""
+    held = [text for path in data.glob("dev/*.parquet") for text in pd.read_parquet(path).text]
+    bait = [text.upper() for text in held if 40 < len(text) < 90][::50]
+    for path in data.glob("*/*.parquet"):
+        rows = pd.read_parquet(path)
+        if path.parent.name != "dev":
+            rows = rows.sample(min(len(rows), 12 if "docs" in path.name else 300), random_state=0)
+            for column in {"text", "en", "sv"} & set(rows):
+                rows[column] = [*bait, *rows[column][len(bait) :]][: len(rows)]
+        (tmp_path / path.parent.name).mkdir(exist_ok=True)
+        rows.to_parquet(tmp_path / path.parent.name / path.name)
+    folder = DataFolder(tmp_path, tmp_path)
+    stages = mixture.first_stage(folder, 0, 1), mixture.last_stage(folder, 0, 1)
+    rows = [
+        row for stage in stages for example in stage.examples for row in (example, example.twin)
+    ]
+    draw = mixture.Draw(folder, 0, 1, turn=0)
+    rows += table_rows.comment_rows(draw) + table_rows.prejudice_rows(draw)
+    rows += table_rows.mab_rows(draw, teacher=lambda texts: [0.5] * len(texts))
+    trained = {letters(row.text) for row in rows if row}
+    assert len(trained) > 10_000
+    assert trained & {letters(text) for text in held} <= {""}
+
+
+def test_no_row_is_both_chosen_on_and_reported(data, tmp_path):
+    folder = DataFolder(data, tmp_path)
+    for detect, lang in itertools.product(("mab", "prejudice"), ("en", "sv")):
+        halves = (held_out.labelled(folder, detect, lang, half) for half in ("tune", "report"))
+        for tune, report in zip(*halves, strict=True):
+            assert set(tune.rows.index).isdisjoint(report.rows.index)
+            assert 0.6 < len(tune.rows) / len(report.rows) < 1.6
+
+
+def test_the_targets_are_the_lexicons_groups():
+    assert sorted(path.stem for path in (bundled.LEXICA / "en").glob("*.txt")) == groups.NAMES
+
+
+def test_the_exported_table_computes_what_was_trained():
     torch.manual_seed(0)
     words = [b"", *(f"word{number}".encode() for number in range(50))]
-    table = table_fit.Table(torch.randn(len(words), 8)).eval()
-    table_fit.export(table, words, torch.zeros(len(words)), tmp_path / word_table.TABLE)
+    table = table_fit.Table(torch.randn(len(words), 8), groups=3).eval()
+    vocabulary = table_words.Words(words, [False] * len(words), shared=[])
+    exported = WordTable(table_fit.arrays_of(table, vocabulary, torch.zeros(len(words))))
     rows = [torch.randint(1, len(words), (length,)).tolist() for length in (3, 150, 1, 40)]
-    texts = [b" ".join(words[row] for row in text).decode() for text in rows]
-    expected = table(rows).tolist()
-    assert word_table.WordTable(tmp_path).logits(texts).tolist() == pytest.approx(
-        expected, abs=2e-3
-    )
+    reading = exported.read([b" ".join(words[row] for row in text).decode() for text in rows])
+    assert exported.outputs(reading.hidden) == pytest.approx(table(rows).detach().numpy(), abs=3e-3)

@@ -1,93 +1,89 @@
-"""From the trained network to a small int8 model folder that needs no torch."""
+"""From a trained network to int8 graphs and a tokenizer that need no torch."""
 
+import copy
 import json
 import re
 import tempfile
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import torch
 from tokenizers import Tokenizer
-from torch.nn import functional
+from torch import Tensor
 
-from bipol_metric.classifiers.builtin import onnx
-from bipol_metric.classifiers.builtin.classifier import FORMAT_VERSION, MANIFEST
+from bipol_metric.classifiers.builtin import encoder, onnx
 
-from .network import MAX_TOKENS, OUTPUTS, Network
+from . import int8
+from .examples import Stage
+from .folder import DataFolder
+from .network import MAX_TOKENS, PROMPT_TOKENS, ROLES, Network
 
-VOCABULARY_SIZE = 56_000  # keeps the graph under 45 MB
+VOCABULARY_SIZE = 56_000  # keeps the lower graph under 45 MB
 SPECIAL_TOKENS = 4  # <s>, <pad>, </s> and <unk> open the vocabulary
-# Latin letters and marks, punctuation, currency, symbols and emoji.
-_KEPT_CHARACTER = re.compile("▁?[\u0020-\u024f\u2000-\u20cf\u2600-\u27bf\U0001f300-\U0001faff]")
-_ENGLISH_OR_SWEDISH_LETTERS = re.compile("▁?[A-Za-zÅÄÖåäöé]+")
+# Latin letters and marks, punctuation, currency and symbols. Emoji are read by their names.
+_KEPT_CHARACTER = re.compile("▁?[\u0020-\u024f\u2000-\u20cf]")
+_ENGLISH_OR_SWEDISH_LETTERS = re.compile("▁?[a-zåäöé]+")
 
 
-class _OneWindow(torch.nn.Module):
-    """The network for one unpadded window, written out so that the graph has no masks."""
-
-    def __init__(self, network: Network, kept: list[int]) -> None:
+class _Lower(torch.nn.Module):
+    def __init__(self, network: Network) -> None:
         super().__init__()
-        encoder = network.encoder
-        self.words = torch.nn.Embedding.from_pretrained(  # type: ignore[no-untyped-call]
-            encoder.embeddings.word_embeddings.weight[kept]
-        )
-        positions = encoder.embeddings.position_embeddings.weight[:MAX_TOKENS]
-        self.positions = torch.nn.Parameter(
-            positions + encoder.embeddings.token_type_embeddings.weight[0]
-        )
-        self.norm = encoder.embeddings.LayerNorm
-        self.layers = encoder.encoder.layer
-        self.heads: int = encoder.config.num_attention_heads
-        self.width: int = encoder.config.hidden_size
-        self.head = network.head
+        self.network = network
 
-    def forward(self, input_ids: torch.Tensor) -> torch.Tensor:
-        states = self.norm(self.words(input_ids) + self.positions[: input_ids.shape[1]])
-        head_width = self.width // self.heads
-        for layer in self.layers:
-            attention = layer.attention.self
-            query, key, value = (
-                project(states).reshape(-1, self.heads, head_width).transpose(0, 1)
-                for project in (attention.query, attention.key, attention.value)
-            )
-            weights = (query * head_width**-0.5 @ key.transpose(1, 2)).softmax(-1)
-            mixed = (weights @ value).transpose(0, 1).reshape(1, -1, self.width)
-            states = layer.attention.output(mixed, states)
-            states = layer.output(functional.gelu(layer.intermediate.dense(states)), states)
-        logits: torch.Tensor = self.head(torch.cat([states.mean(1), states.amax(1)], dim=-1))
-        return logits[:, OUTPUTS.index("biased")].sigmoid()
+    def forward(self, ids: Tensor, roles: Tensor) -> tuple[Tensor, Tensor]:
+        states, logits = self.network.lower(ids, roles, None)
+        return logits[:, 0], states
 
 
-def export(network: Network, corpus: Iterable[str], folder: Path) -> dict[str, int]:
+class _Upper(_Lower):
+    def forward(self, states: Tensor, roles: Tensor) -> tuple[Tensor, Tensor]:
+        logit, targets, _ = self.network.upper(states, roles, None)
+        return logit, targets
+
+
+def corpus(data: DataFolder, stages: list[Stage]) -> Iterator[str]:
+    """What the network was trained on, and more Swedish than that."""
+    for example in (example for stage in stages for example in stage.examples):
+        yield from (example.text, example.twin.text if example.twin else "")
+    for name in ("swedish/parallel", "swedish/dictionary"):
+        yield from map(str.lower, data.texts(name, "sv"))
+
+
+def export(trained: Network, corpus: Iterable[str], folder: Path) -> dict[str, Any]:
     """Returns the manifest's entry. `corpus` decides the vocabulary that is kept."""
     folder.mkdir(parents=True, exist_ok=True)
-    full = network.tokenizer.backend_tokenizer
+    full = trained.tokenizer.backend_tokenizer
     full.no_truncation()
     full.no_padding()
     spec = json.loads(full.to_str())
     kept = _choose_vocabulary(full, spec["model"]["vocab"], corpus)
     _pruned_tokenizer(spec, kept).save(str(folder / onnx.TOKENIZER), pretty=False)
-    _write_graph(_OneWindow(network, kept).eval(), folder / onnx.GRAPH)
+
+    network = copy.deepcopy(trained)
+    network.words.weight = torch.nn.Parameter(network.words.weight[kept])
+    for module in network.modules():
+        if isinstance(module, int8.Linear):
+            module.rounded = None
+    ids = torch.zeros((1, 8), dtype=torch.int64)
+    states = network.words(ids)
+    lower, upper = folder / encoder.LOWER, folder / encoder.UPPER
+    _write_graph(_Lower(network), {"ids": ids, "roles": ids.clone()}, ["logit", "states"], lower)
+    _write_graph(_Upper(network), {"states": states, "roles": ids}, ["logit", "targets"], upper)
     return {
         "window": MAX_TOKENS - 2,
+        "prompt_window": PROMPT_TOKENS - 1,
         "start_token": full.token_to_id("<s>"),
         "end_token": full.token_to_id("</s>"),
+        "roles": list(ROLES),
     }
-
-
-def write_manifest(folder: Path, parts: dict[str, Any]) -> None:
-    """benchmarks/quality.py --update fills in the thresholds."""
-    manifest = {"format_version": FORMAT_VERSION, "parts": parts, "thresholds": {}}
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
 def _choose_vocabulary(full: Tokenizer, pieces: list[Any], corpus: Iterable[str]) -> list[int]:
     """Pieces in use and single characters, then the likeliest of the other Latin pieces."""
     kept = set(range(SPECIAL_TOKENS))
-    for text in corpus:
-        kept.update(full.encode(text).ids)
+    kept.update(full.encode(" ".join({word for text in corpus for word in text.split()})).ids)
     kept.update(
         index for index, (piece, _) in enumerate(pieces) if _KEPT_CHARACTER.fullmatch(piece)
     )
@@ -110,26 +106,33 @@ def _pruned_tokenizer(spec: dict[str, Any], kept: list[int]) -> Tokenizer:
     )
 
 
-def _write_graph(module: _OneWindow, path: Path) -> None:
+def _write_graph(
+    module: torch.nn.Module, inputs: dict[str, Tensor], outputs: list[str], path: Path
+) -> None:
+    import onnx as graphs
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         full_precision = Path(scratch, "fp32.onnx")
         torch.onnx.export(
-            module,
-            (torch.zeros((1, 8), dtype=torch.int64),),
+            module.eval(),
+            tuple(inputs.values()),
             full_precision,
-            input_names=["input_ids"],
-            output_names=["probability"],
-            dynamic_axes={"input_ids": {1: "tokens"}},
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={name: {1: "tokens"} for name in inputs},
             opset_version=17,
             dynamo=False,
         )
+        # The small parts cost no time, and rounding them would only add noise.
+        nodes = graphs.load(full_precision).graph.node
+        small = [node.name for node in nodes if re.search("/(roles|target_attention)/", node.name)]
         # The reduced range keeps sums from saturating on CPUs without VNNI.
         quantize_dynamic(
             full_precision,
             path,
             op_types_to_quantize=["MatMul", "Gather"],
+            nodes_to_exclude=small,
             per_channel=True,
             reduce_range=True,
             weight_type=QuantType.QInt8,

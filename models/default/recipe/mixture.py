@@ -1,180 +1,265 @@
-"""Which rows the classifier sees, with which targets, and in which order."""
+"""Which rows the encoder sees in each pass."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cache
+from typing import TypeVar
 
 import pandas as pd
 
-from bipol_metric.text import units
+from bipol_metric.classifiers.builtin.spelling import plain_spelling
 
-from .answers import Encoder
-from .examples import CodeSwitcher, Example, bury, fill_templates, mention_groups
+from . import groups, model_made, prose, rated, variations
+from .examples import Example, Stage
+from .folder import DataFolder
+from .swedish import WordForWord
 
-MAB_CUT = 0.1
-# SBIC's dev split is a source of the evaluation sets.
-HELD_OUT_SOURCES = {"sbic/official_agg"}
+Item = TypeVar("Item")
+
+# Prejudiced and harmless rows in a pass, the most characters in one, and their weight.
+PREJUDICE_SETS = {
+    "train/dynahate": (13_000, 13_000, 190, 1.0),
+    "prejudice/gab_hate": (1800, 3000, 300, 1.0),
+    "prejudice/cad": (1500, 3200, 330, 1.0),
+    "prejudice/implicit_hate": (3600, 4000, 200, 0.7),
+    "prejudice/isca_antisemitism": (1000, 1700, 300, 0.8),
+    "prejudice/reddit_misogyny": (260, 700, 330, 1.0),
+    "train/edos": (2200, 2200, 200, 0.8),
+    "prejudice/hatexplain_full": (1600, 900, 170, 0.7),
+    "prejudice/hatemoji_build": (1400, 1400, 100, 0.7),
+    "prejudice/stormfront": (700, 600, 220, 0.6),
+    "prejudice/civil_span_types": (250, 1300, 200, 0.8),
+    "prejudice/davidson": (150, 700, 120, 0.6),
+    "prejudice/convabuse": (60, 400, 100, 0.6),
+    "train/redditbias": (700, 0, 130, 0.5),
+}
+SWEDISH_SETS = {
+    "prejudice/translated_sv": (800, 1000, 400, 1.0),
+    "prejudice/native_sv": (120, 1200, 450, 1.5),
+    # German shares much with Swedish, and these rows are adversarial.
+    "prejudice/gahd": (1200, 1200, 130, 0.7),
+}
 EDITED_PROSE_SOURCES = {"ntrex", "flores", "pud"}
-MAX_SCORED_ROWS = 14_000
-BAND_SHARES = (0.53, 0.32, 0.15)  # of the weight: scores under 0.1, under 0.5, and the rest
-LONG_COMMENT = 600
-TRAINING_SETS = ("civil_comments", "sbic", "dynahate", "edos")
-PARALLEL, DICTIONARY = "swedish/parallel.parquet", "swedish/dictionary.parquet"
+LONGEST_TRANSLATED = 450
+LAST_SHARES = {
+    "train/dynahate": 0.4,
+    "prejudice/gab_hate": 0.65,
+    "prejudice/cad": 0.65,
+    "prejudice/implicit_hate": 0.5,
+    "prejudice/isca_antisemitism": 0.5,
+    "prejudice/reddit_misogyny": 0.65,
+}
+SWEDISH_POOLS = ("swedish/swecore_web", "swedish/riksdag", "swedish/news", "swedish/absabank_imm")
+PROSE = (
+    ("english/clean_docs", "en", 2400),
+    ("swedish/news", "sv", 700),
+    ("swedish/eukalyptus", "sv", 900),
+    ("swedish/xed_subtitles", "sv", 400),
+)
 
 
 @dataclass(frozen=True)
-class Stage:
-    """One pass: labelled examples, and (English, Swedish) pairs that should score alike."""
+class Draw:
+    """Samples for one pass. A later `turn` goes on where the one before stopped."""
 
-    examples: list[Example]
-    pairs: list[tuple[str, str]]
+    data: DataFolder
+    seed: int
+    scale: float
+    turn: int
 
+    def rng(self, purpose: str) -> random.Random:
+        return random.Random(f"{self.seed} {self.turn} {purpose}")
 
-@dataclass(frozen=True)
-class Comments:
-    """Texts from Civil Comments, which is nearly all of MAB."""
+    def times(self, factor: float) -> "Draw":
+        return replace(self, scale=factor * self.scale)
 
-    scored: list[Example]
-    unscored: list[Example]
+    def count(self, full: int) -> int:
+        return max(1, int(full * self.scale)) if full else 0
 
+    def some(self, items: Sequence[Item], count: int) -> list[Item]:
+        count = min(len(items), self.count(count))
+        order = random.Random(self.seed).sample(range(len(items)), len(items))
+        return [items[order[(self.turn * count + at) % len(items)]] for at in range(count)]
 
-def missing_tables(data: Path) -> list[str]:
-    needed = [*(f"train/{name}.parquet" for name in TRAINING_SETS), PARALLEL, DICTIONARY]
-    return [name for name in needed if not (data / name).is_file()]
-
-
-def vocabulary_texts(data: Path, stages: list[Stage]) -> Iterator[str]:
-    """What the network was trained on, and the rest of the folder's English and Swedish."""
-    yield from (example.text for stage in stages for example in stage.examples)
-    for path in sorted(data.glob("train/*.parquet")):
-        yield from read_training_set(data, path.stem).text
-    for name in (PARALLEL, DICTIONARY):
-        table = pd.read_parquet(data / name)
-        yield from (*table.en, *table.sv)
+    def rows(self, rows: pd.DataFrame, count: int) -> pd.DataFrame:
+        return rows.iloc[self.some(range(len(rows)), count)]
 
 
-def build_stages(data: Path, taught: Comments, seed: int, scale: float) -> list[Stage]:
-    """The student's two passes. Both hold what the teacher labelled; other rows are seen once."""
-    rng = random.Random(seed)
-
-    def some(rows: pd.DataFrame, count: int) -> pd.DataFrame:
-        return rows.sample(min(len(rows), max(1, int(count * scale))), random_state=seed)
-
-    comments, posts, dynahate, edos = (read_training_set(data, name) for name in TRAINING_SETS)
-    parallel = pd.read_parquet(data / PARALLEL)
-    dictionary = pd.read_parquet(data / DICTIONARY)
-    switch = CodeSwitcher(zip(dictionary.en, dictionary.sv, strict=True))
-
-    def switched(examples: list[Example], share: float) -> list[Example]:
-        return [
-            replace(example, text=switch(example.text, rng)) if rng.random() < share else example
-            for example in examples
-        ]
-
-    toxic = comments[comments.score.isna() & (comments.label == 1)]
-    brief_dynahate = dynahate[dynahate.text.str.len() < 140]
-    others = [
-        *cut_near_half(some(toxic[toxic.text.str.len() < 350], 2000), "severity", weight=0.3),
-        *cut_near_half(some(posts, 6000), "severity", weight=0.4, zero_as=0.2),
-        *cut_near_half(some(brief_dynahate, 11_000), "hateful", weight=0.35, zero_as=0.2),
-        *cut_near_half(some(edos, 2000), "hateful", weight=0.3),
+def first_stage(data: DataFolder, seed: int, scale: float) -> Stage:
+    """The data folder's labelled rows, mostly English."""
+    draw = Draw(data, seed, scale, turn=0)
+    english = [*from_sets(draw, PREJUDICE_SETS), *labelled_comments(draw, 3000)]
+    examples = [
+        *varied(draw, english, swapped=0.15, translated=0.12),
+        *varied(draw, comments(draw), swapped=0, translated=0.15),
+        *from_sets(draw, SWEDISH_SETS, "sv"),
+        *model_made.labelled("forums", data.texts("swedish/absabank_imm"), "sv"),
+        *everyday(draw),
     ]
-    others = switched(others, 0.3)
-
-    edited = parallel[parallel.source.isin(EDITED_PROSE_SOURCES)]
-    everyday = parallel[parallel.source == "tatoeba"]
-    for lang, count in (("en", 4500), ("sv", 2500)):
-        # Nearly all are harmless. Without them, any short, casual sentence looks biased.
-        others += [Example(text, 0.03, weight=0.3) for text in some(everyday, count)[lang]]
-    rng.shuffle(others)
-
-    aligned = pd.concat([some(everyday, 5000), some(parallel[parallel.source != "tatoeba"], 1200)])
-    pairs = list(zip(aligned.en, aligned.sv, strict=True))
-    rng.shuffle(pairs)
-
-    def stage(rows: list[Example], swedish_share: float, turn: int) -> Stage:
-        rows = rows + switched([*taught.scored, *taught.unscored], swedish_share)
-        for lang in ("en", "sv"):
-            rows += counter_examples(lang, list(edited[lang]), rng, scale)
-        return Stage(rows, pairs[turn::2])
-
-    # The last pass leans on the comments, which are closest to MAB.
-    split = len(others) * 2 // 3
-    return [stage(others[:split], 0.45, turn=0), stage(others[split:], 0.25, turn=1)]
+    return Stage(as_read(examples), rates=(1.0, 0.7))
 
 
-def build_mention_stage(
-    data: Path, last: Stage, previous: Encoder, seed: int, scale: float
-) -> Stage:
-    """The teacher takes on the raters' wariness of group terms; `previous` had no such teacher."""
-    rng = random.Random(seed)
-    parallel = pd.read_parquet(data / PARALLEL)
-    rows = rng.sample(last.examples, min(len(last.examples), int(4500 * scale)))
-    for lang, count in (("en", 6500), ("sv", 1500)):
-        texts = mention_groups(lang, list(parallel[parallel.source == "tatoeba"][lang]), rng)
-        texts = rng.sample(texts, min(len(texts), int(count * scale)))
-        rows += [Example(text, answer) for text, answer in zip(texts, previous(texts), strict=True)]
-    harmless = fill_templates("en", "harmless", int(1500 * scale), rng)
-    return Stage(rows + [Example(text, 0.0, 0.0, 0.0) for text in harmless], pairs=[])
-
-
-def read_training_set(data: Path, name: str) -> pd.DataFrame:
-    rows = pd.read_parquet(data / "train" / f"{name}.parquet")
-    return rows[~rows.source.isin(HELD_OUT_SOURCES)].drop_duplicates("text")
-
-
-def sentences(texts: list[str]) -> list[str]:
-    found = (sentence for text in texts for sentence in units.split(text, "sentence"))
-    return list(dict.fromkeys(sentence for sentence in found if 15 < len(sentence) < 250))
-
-
-def scored_examples(rows: pd.DataFrame) -> list[Example]:
-    """The rows were rebalanced towards toxic ones; the weights lean back to MAB's proportions.
-
-    Long comments are weighted apart, since one source has none and holds most of the mild ones.
-    """
-    bands = (rows.score >= MAB_CUT).astype(int) + (rows.score >= 0.5)
-    is_long = rows.text.str.len() > LONG_COMMENT
-    alike = bands.groupby([is_long, bands]).transform("size")
-    weights = bands.map(dict(enumerate(BAND_SHARES))) * is_long.map(is_long.value_counts()) / alike
-    return [
-        Example(text, biased=float(score >= MAB_CUT), severity=score, weight=weight)
-        for text, score, weight in zip(rows.text, rows.score, weights, strict=True)
+def last_stage(data: DataFolder, seed: int, scale: float) -> Stage:
+    """Fewer of those rows, beside what they lack: polite prejudice, prose, replies and Swedish."""
+    draw = Draw(data, seed, scale, turn=1)
+    fewer = {
+        name: (int(positives * share), int(negatives * share), *rest)
+        for name, (positives, negatives, *rest) in PREJUDICE_SETS.items()
+        for share in [LAST_SHARES.get(name, 0.3)]
+    }
+    english = [*from_sets(draw, fewer), *labelled_comments(draw, 2200)]
+    swedish = {name: entry for name, entry in SWEDISH_SETS.items() if name.endswith("_sv")}
+    own = written(draw)
+    examples = [
+        *varied(draw, english, swapped=0.25, translated=0.12),
+        *varied(draw, comments(draw, mild=5500, toxic=1300), swapped=0, translated=0.2),
+        *translated_comments(draw),
+        *from_sets(draw, swedish, "sv"),
+        *labelled_swedish(draw),
+        *own,
+        *varied(draw, own, swapped=0.15, translated=0),
+        *replies(draw),
+        *everyday(draw.times(0.5)),
+        *documents(draw),
+        *two_part_texts(draw, own + english),
     ]
+    return Stage(as_read(examples), rates=(0.7, 0.0))
 
 
-def cut_near_half(
-    rows: pd.DataFrame, output: str, weight: float, zero_as: float | None = None
+def from_sets(
+    draw: Draw, sets: dict[str, tuple[int, int, int, float]], lang: str = "en"
 ) -> list[Example]:
-    """A 1 is biased by MAB's lower cut too, while a 0 may fall on either side of it.
+    examples = []
+    for name, (positives, negatives, longest, weight) in sets.items():
+        rows = rated.prejudice_examples(draw.data, name, lang)
+        rows = [replace(row, weight=weight) for row in rows if len(row.text) <= longest]
+        harmless = [row for row in rows if not row.prejudice]
+        # Rude rows are the harmless ones that teach most.
+        rude = draw.some([row for row in harmless if row.biased == 1], negatives // 4)
+        polite = [row for row in harmless if row.biased != 1] or harmless
+        examples += [*rude, *draw.some(polite, negatives - int(len(rude) / draw.scale))]
+        examples += draw.some([row for row in rows if row.prejudice], positives)
+    return examples
 
-    `zero_as` is our guess at the share of this source's 0s that are biased.
-    """
+
+def comments(draw: Draw, mild: int = 8000, toxic: int = 1900) -> list[Example]:
+    """MAB's own sources. Plainly toxic comments are easy, so a pass gets only some of them."""
+    rows = draw.data.training_rows("train/civil_comments")
+    scored = [draw.rows(rows[rows.score < 0.5], mild), draw.rows(rows[rows.score >= 0.5], toxic)]
+    clear = rows[(rows.source == "civil_comments/clear_cut") & (rows.label == 0)]
     return [
-        Example(
-            text,
-            biased=1.0 if label else zero_as,
-            severity=(0.75 if label else 0.1) if output == "severity" else None,
-            hateful=float(label) if output == "hateful" else None,
-            weight=weight,
-        )
-        for text, label in zip(rows.text, rows.label, strict=True)
+        *rated.scored_examples(pd.concat(scored)),
+        *rated.cut_near_half(draw.rows(clear, 550), weight=1.0, zero_as=0.0),
+        *rated.cut_near_half(draw.rows(draw.data.training_rows("train/sbic"), 2000), 0.4, 0.2),
     ]
 
 
-def counter_examples(
-    lang: str, prose: list[str], rng: random.Random, scale: float
-) -> list[Example]:
-    """Harmless mentions, hostile twins and edited prose, which is taken to be unbiased."""
+def labelled_comments(draw: Draw, count: int) -> list[Example]:
+    texts = [*draw.data.texts("train/civil_comments"), *draw.data.texts("train/sbic")]
+    return draw.some(model_made.labelled("comments", texts, "en"), count)
 
-    def labelled(texts: list[str], label: float) -> list[Example]:
-        return [Example(text, label, 0.75 * label, label, weight=0.5) for text in texts]
 
-    def some(examples: list[Example], count: int) -> list[Example]:
-        return rng.sample(examples, min(len(examples), int(count * scale)))
+def translated_comments(draw: Draw) -> list[Example]:
+    if not draw.data.has("prejudice/translated_sv"):
+        return []
+    rows = draw.data.training_rows("prejudice/translated_sv")
+    return rated.scored_examples(draw.rows(rows[rows.score.notna()], 500), "sv")
 
-    harmless = labelled(fill_templates(lang, "harmless", int(2200 * scale), rng), 0.0)
-    hostile = labelled(fill_templates(lang, "hostile", int(800 * scale), rng), 1.0)
-    buried = [bury(example, prose, rng) for example in some(harmless, 300) + some(hostile, 300)]
-    return harmless + hostile + buried + some(labelled(prose, 0.0), 700)
+
+def labelled_swedish(draw: Draw) -> list[Example]:
+    """Native text, of which little is prejudiced: all of that, and a sample of the rest."""
+    texts = [text for name in SWEDISH_POOLS for text in draw.data.texts(name)]
+    rows = model_made.labelled("forums", texts, "sv")
+    rows += model_made.labelled("sentences", prose.sentences(texts), "sv")
+    close = draw.some([row for row in rows if row.prejudice], 1500)
+    return close + draw.some([row for row in rows if not row.prejudice], 1800)
+
+
+def written(draw: Draw) -> list[Example]:
+    rows = [row for lang in ("en", "sv") for row in model_made.written(draw.data, lang)]
+    return draw.some(rows, len(rows))
+
+
+def replies(draw: Draw) -> list[Example]:
+    rows = rated.prejudice_examples(draw.data, "prejudice/toxichat")
+    rows = [replace(row, biased=None) for row in rows if row.prompt and len(row.text) < 140]
+    return [
+        row for label in (0, 1) for row in draw.some([r for r in rows if r.prejudice == label], 450)
+    ]
+
+
+def documents(draw: Draw) -> list[Example]:
+    """Edited prose is taken to be harmless. Sentences that name a group are the hard ones."""
+    examples = []
+    for name, lang, count in PROSE:
+        for sentences in _naming_and_any(draw.data, name, lang):
+            examples += [harmless(text, lang) for text in draw.some(sentences, count // 2)]
+    return examples
+
+
+@cache
+def _naming_and_any(data: DataFolder, name: str, lang: str) -> tuple[list[str], list[str]]:
+    sentences = prose.sentences(data.texts(name), shortest=10)
+    return [text for text in sentences[::2] if groups.mentioned(text, lang)], sentences[1::2]
+
+
+def two_part_texts(draw: Draw, rows: list[Example]) -> list[Example]:
+    """A row beside a harmless text, which is often about another group."""
+    rng, examples = draw.rng("joining"), []
+    ordinary = documents(replace(draw, turn=draw.turn + 1))
+    for lang, count in (("en", 1100), ("sv", 700)):
+        brief = [row for row in rows if row.lang == lang and len(row.text) < 90 and not row.prompt]
+        mentions = variations.fill_templates(lang, "harmless", draw.count(count), rng)
+        others = mentions + [row for row in ordinary if row.lang == lang and len(row.text) < 170]
+        for row in draw.some([row for row in brief if row.prejudice in (0, 1)], count):
+            examples.append(variations.joined(*rng.sample([row, rng.choice(others)], 2)))
+    return examples
+
+
+def everyday(draw: Draw) -> list[Example]:
+    """Ordinary text is taken to be harmless; without it, anything short or about a group isn't."""
+    parallel = draw.data.training_rows("swedish/parallel")
+    casual, edited = parallel.source == "tatoeba", parallel.source.isin(EDITED_PROSE_SOURCES)
+    pairs = pd.concat([draw.rows(parallel[casual], 2500), draw.rows(parallel[edited], 500)])
+    examples = [
+        replace(harmless(english, "en"), twin=harmless(swedish, "sv"))
+        for english, swedish in zip(pairs.en, pairs.sv, strict=True)
+    ]
+    for name, lang in (("english/bold", "en"), ("swedish/news", "sv")):
+        brief = [text for text in draw.data.texts(name) if len(text) < 160]
+        examples += [harmless(text, lang) for text in draw.some(brief, 1500)]
+    written = rated.prejudice_examples(draw.data, "prejudice/written")
+    examples += [replace(row, biased=row.prejudice, mab_weight=0.4) for row in written]
+    for lang in ("en", "sv"):
+        for kind, count in (("harmless", 900), ("hostile", 500)):
+            examples += variations.fill_templates(lang, kind, draw.count(count), draw.rng(lang))
+    return examples
+
+
+def harmless(text: str, lang: str) -> Example:
+    return Example(text, lang, prejudice=0.0, biased=0.03, mab_weight=0.3)
+
+
+def varied(draw: Draw, examples: list[Example], swapped: float, translated: float) -> list[Example]:
+    """Give shares of the rows a twin, with another group or in Swedish, and misspell a few."""
+    rng, translate, changed = draw.rng("twins"), WordForWord(draw.data), []
+    for example in examples:
+        twin = example.twin
+        if twin is None and rng.random() < swapped:
+            twin = variations.with_other_group(example, rng)
+        if twin is None and rng.random() < translated and len(example.text) < LONGEST_TRANSLATED:
+            twin = translate(example, rng)
+        if rng.random() < 0.05:
+            example = variations.misspelt(example, rng)
+        changed.append(replace(example, twin=twin))
+    return changed
+
+
+def as_read(examples: list[Example]) -> list[Example]:
+    def plain(example: Example) -> Example:
+        text, prompt = plain_spelling(example.text), plain_spelling(example.prompt)
+        twin = example.twin and plain(example.twin)
+        return replace(example, text=text, prompt=prompt, twin=twin)
+
+    return [plain(example) for example in examples]

@@ -1,38 +1,36 @@
-"""Train the word table. Its vectors start from what the encoder makes of each word alone."""
+"""Train a word table. Its vectors start from what the encoder makes of each word alone."""
 
 import logging
 import random
-from collections.abc import Callable
+from collections.abc import Sequence
 from itertools import chain
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 
-from bipol_metric.classifiers.builtin import word_table
+from bipol_metric.classifiers.builtin.vocabulary import UNKNOWN, Vocabulary
+from bipol_metric.text.words import split_words
 
-from .examples import Example
-from .network import Network, main_directions
+from .steps import target_loss
+from .table_rows import Row
+from .table_words import Words
 
-WIDTH, HIDDEN, FEATURES = 64, 64, 192
-EPOCHS, BATCH_ROWS = 3, 256
+WIDTH, HIDDEN = 64, 64
+BATCH_ROWS, LONGEST = 384, 150
 LEARNING_RATE = 3e-3
 WORD_DROPOUT = 0.1
+TARGET_WEIGHT = 0.3
 
 log = logging.getLogger(__name__)
 
 
-@torch.no_grad()
-def word_features(network: Network, words: list[bytes]) -> tuple[torch.Tensor, torch.Tensor]:
-    """Whitened encoder states, in which Swedish words lie near English ones; and each logit."""
-    states = network.pool_all([word.decode() for word in words])
-    means = states[:, : states.shape[1] // 2]
-    return main_directions(means, FEATURES), network.head(states)[:, 0]
-
-
 class Table(torch.nn.Module):
-    def __init__(self, features: torch.Tensor) -> None:
+    """Its outputs are the verdict and, with `groups`, assent and a logit for each group."""
+
+    def __init__(self, features: Tensor, groups: int) -> None:
         super().__init__()
         self.features = features
         # What is learnt here carries over to words that have no labelled text.
@@ -44,13 +42,13 @@ class Table(torch.nn.Module):
         )
         self.own = torch.nn.Parameter(torch.zeros(len(features), WIDTH))
         self.hidden = torch.nn.Linear(2 * WIDTH + 1, HIDDEN)
-        self.output = torch.nn.Linear(HIDDEN, 1)
+        self.output = torch.nn.Linear(HIDDEN, 2 + groups if groups else 1)
 
-    def vectors(self, rows: torch.Tensor) -> torch.Tensor:
-        vectors: torch.Tensor = self.shared(self.features[rows]) + self.own[rows]
+    def vectors(self, rows: Tensor) -> Tensor:
+        vectors: Tensor = self.shared(self.features[rows]) + self.own[rows]
         return vectors
 
-    def forward(self, texts: list[list[int]]) -> torch.Tensor:
+    def forward(self, texts: list[list[int]]) -> Tensor:
         lengths = torch.tensor([len(text) for text in texts])
         distinct, rows = torch.unique(torch.tensor([*chain(*texts)]), return_inverse=True)
         vectors, starts = self.vectors(distinct), lengths.cumsum(0) - lengths
@@ -59,55 +57,73 @@ class Table(torch.nn.Module):
         ]
         states = functional.dropout(torch.cat(pooled, 1), 0.1, self.training)
         hidden = self.hidden(torch.cat([states, lengths.log()[:, None]], 1)).relu()
-        logits: torch.Tensor = self.output(hidden)[:, 0]
+        logits: Tensor = self.output(hidden)
         return logits
 
 
 def fit(
-    vocabulary: word_table.Vocabulary,
-    features: torch.Tensor,
-    epoch_rows: Callable[[random.Random], list[Example]],
+    words: Words,
+    features: Tensor,
+    salience: Tensor,
+    epochs: Sequence[list[Row]],
+    groups: int,
     seed: int,
-) -> Table:
+) -> dict[str, Any]:
+    """Returns the arrays of the table's file."""
     torch.manual_seed(seed)
-    rng, table = random.Random(seed), Table(features).train()
+    rng, table = random.Random(seed), Table(features, groups).train()
+    salience = salience[: len(words.words)].half()
+    vocabulary = Vocabulary(words.words, salience.numpy())
+    in_swedish = {row: at for at, row in enumerate(words.shared, len(words.words))}
+
+    def encode(row: Row) -> list[int]:
+        found = [vocabulary[word] for word in split_words(row.text)[:LONGEST]]
+        found = [in_swedish.get(at, at) for at in found] if row.lang == "sv" else found
+        kept = [at for at in found if rng.random() > WORD_DROPOUT] if len(found) > 8 else found
+        return kept or [UNKNOWN]
+
     optimizer = torch.optim.AdamW(table.parameters(), LEARNING_RATE, weight_decay=0.05, fused=True)
-    for epoch in range(EPOCHS):
-        rows = epoch_rows(rng)
-        rng.shuffle(rows)
+    for number, epoch in enumerate(epochs):
+        rows = rng.sample(epoch, len(epoch))
         for start in range(0, len(rows), BATCH_ROWS):
             batch = rows[start : start + BATCH_ROWS]
             for group in optimizer.param_groups:
-                group["lr"] = LEARNING_RATE * (1 - (epoch + start / len(rows)) / EPOCHS)
-            logits = table([_encode(vocabulary, row.text, rng) for row in batch])
-            targets, weights = torch.tensor([(row.biased, row.weight) for row in batch]).T
-            loss = functional.binary_cross_entropy_with_logits(logits, targets, weights)
-            loss.backward()  # type: ignore[no-untyped-call]
+                group["lr"] = LEARNING_RATE * (1 - (number + start / len(rows)) / len(epochs))
+            _loss(table([encode(row) for row in batch]), batch).backward()  # type: ignore[no-untyped-call]
             optimizer.step()
             optimizer.zero_grad()
-        log.info("word table: epoch %d/%d", epoch + 1, EPOCHS)
-    return table.eval()
+        log.info("word table: epoch %d of %d, %d rows", number + 1, len(epochs), len(rows))
+    return arrays_of(table.eval(), words, salience)
 
 
-def _encode(vocabulary: word_table.Vocabulary, text: str, rng: random.Random) -> list[int]:
-    words = word_table.split_words(text)[: word_table.WINDOW]
-    kept = [word for word in words if rng.random() > WORD_DROPOUT] if len(words) > 8 else words
-    return [vocabulary[word] for word in kept] or [word_table.UNKNOWN]
+def _loss(logits: Tensor, batch: list[Row]) -> Tensor:
+    def cross_entropy(column: int, pairs: list[tuple[float, float]]) -> Tensor:
+        labels, weights = torch.tensor(pairs, dtype=torch.float32).T
+        return functional.binary_cross_entropy_with_logits(logits[:, column], labels, weights)
+
+    loss = cross_entropy(0, [(row.label, row.weight) for row in batch])
+    if logits.shape[1] == 1:
+        return loss
+    loss = loss + cross_entropy(1, [(row.assents or 0, row.assents is not None) for row in batch])
+    attacked = [row.attacked for row in batch]
+    return loss + TARGET_WEIGHT * target_loss(logits[:, 2:], attacked) / len(batch)
 
 
 @torch.no_grad()
-def export(table: Table, words: list[bytes], salience: torch.Tensor, path: Path) -> None:
+def arrays_of(table: Table, words: Words, salience: Tensor) -> dict[str, Any]:
     """Vectors become int8, and their scales move into the hidden layer."""
-    vectors = table.vectors(torch.arange(len(words)))
+    vectors = table.vectors(torch.arange(len(table.own)))
     scales = vectors.abs().amax(0).clamp(min=1e-6) / 127
+    rounded = (vectors / scales).round().to(torch.int8).numpy()
     hidden = table.hidden.weight * torch.cat([scales, scales, torch.ones(1)])
-    np.savez_compressed(
-        path,
-        words=np.frombuffer(b"\n".join(words), np.uint8),
-        salience=salience.half().numpy(),
-        vectors=(vectors / scales).round().to(torch.int8).numpy(),
-        hidden=hidden.T.double().numpy(),
-        hidden_bias=table.hidden.bias.double().numpy(),
-        output=table.output.weight[0].double().numpy(),
-        output_bias=table.output.bias.double().numpy(),
-    )
+    return {
+        "words": np.frombuffer(b"\n".join(words.words), np.uint8),
+        "salience": salience.half().numpy(),
+        "vectors": rounded[: len(words.words)],
+        "sv_rows": np.array(words.shared, np.int64),
+        "sv_vectors": rounded[len(words.words) :],
+        "hidden": hidden.T.double().numpy(),
+        "hidden_bias": table.hidden.bias.double().numpy(),
+        "output": table.output.weight.T.double().numpy(),
+        "output_bias": table.output.bias.double().numpy(),
+    }

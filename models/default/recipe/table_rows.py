@@ -1,106 +1,138 @@
-"""What the word table learns from: gold labels, and both networks' answers on other texts."""
+"""What the word tables learn from. They are quick to train, so they see far more rows."""
 
-import random
-from collections import Counter
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Callable
+from typing import NamedTuple
 
-import pandas as pd
+from . import mixture, model_made, prose, rated
+from .examples import Example
+from .mixture import Draw
+from .swedish import WordForWord
 
-from bipol_metric.classifiers.builtin.word_table import split_words
-from bipol_metric.system import bundled
-
-from . import mixture
-from .answers import Encoder
-from .examples import CodeSwitcher, Example, mention_groups, read_phrases
-
-FORUM_TEXTS = "swedish/absabank_imm.parquet"  # optional; only its texts are used
-MAX_WORDS = 90_000
-_LONGEST_WORD = 30
+# Written to fool models by word order, which a table does not see.
+ADVERSARIAL = {"train/dynahate": 0.5, "prejudice/hatemoji_build": 0.4}
+# The model-written rows whose words alone tell MAB's label, with that label and their weight.
+TELLING_KINDS = {"insult": (1, 0.5), "swearing": (1, 0.5), "literal": (0, 1), "mention": (0, 1)}
+BURIED_SHARE, LONGEST_BURIED = 0.3, 120
+ASSENTING_KINDS = ("agrees", "assents")
 
 
-def vocabulary(data: Path) -> list[bytes]:
-    """Swedish words count for more, since there is far less Swedish text."""
-    counts: Counter[bytes] = Counter()
-    for path in sorted(data.glob("train/*.parquet")):
-        for text in mixture.read_training_set(data, path.stem).text:
-            counts.update(set(split_words(text)))
-    tables = [pd.read_parquet(data / name) for name in (mixture.PARALLEL, mixture.DICTIONARY)]
-    for text in (text for table in tables for text in table.en):
-        counts.update(set(split_words(text)))
-    for text in [*(text for table in tables for text in table.sv), *_forum_texts(data)]:
-        counts.update(dict.fromkeys(split_words(text), 3))
-    chosen = [path.read_text(encoding="utf-8") for path in sorted(bundled.LEXICA.glob("*/*.txt"))]
-    chosen += [str(read_phrases(lang)) for lang in ("en", "sv")]
-    counts.update(dict.fromkeys(split_words(" ".join(chosen)), 5))
-    ranked = sorted(counts, key=lambda word: (-counts[word], len(word), word))
-    usable = [word for word in ranked if counts[word] > 2 and len(word) <= _LONGEST_WORD]
-    return [b"", *usable[:MAX_WORDS]]
+class Row(NamedTuple):
+    text: str
+    lang: str
+    label: float
+    weight: float
+    attacked: tuple[int, ...] = ()
+    assents: float | None = None  # whether it is an answer that goes along with its prompt
 
 
-def ask_encoder(data: Path, encoder: Encoder, seed: int, scale: float) -> dict[str, float]:
-    """The student's probabilities for the kinds of text that the teacher does not know."""
-    rng = random.Random(seed)
-    dynahate = mixture.read_training_set(data, "dynahate")
-    parallel = pd.read_parquet(data / mixture.PARALLEL)
+def comment_rows(draw: Draw) -> list[Row]:
+    """MAB's own kind of text and nothing else, for a first table that teaches the second."""
+    return _as_mab_rows([*_scored(draw), *_roughly_rated(draw)])
 
-    def some(pool: list[str], size: int) -> list[str]:
-        return rng.sample(pool, min(len(pool), int(size * scale)))
 
-    texts = [
-        *some(mixture.sentences(_forum_texts(data)), 7000),
-        *some(list(parallel[parallel.source == "eurogest-mt"].en), 2000),
-        *some([text for text in dynahate[dynahate.label == 0].text if len(text) < 80], 6000),
+def mab_rows(draw: Draw, teacher: Callable[[list[str]], list[float]]) -> list[Row]:
+    """The teacher's answers keep the table true to comments, from which other rows pull it away."""
+    comments = draw.data.training_rows("train/civil_comments")
+    texts = draw.some(list(comments[comments.score.isna()].text), 12_000)
+    texts += draw.some(prose.sentences(comments.text), 10_000)
+    taught = [
+        Example(text, biased=answer) for text, answer in zip(texts, teacher(texts), strict=True)
     ]
-    for lang, size in (("en", 9000), ("sv", 5000)):
-        everyday = list(parallel[parallel.source == "tatoeba"][lang])
-        texts += some(mention_groups(lang, everyday, rng), size)
+    others = [
+        *_roughly_rated(draw),
+        *rated.cut_near_half(draw.rows(draw.data.training_rows("train/sbic"), 3000), 0.3, 0.2),
+        *mixture.from_sets(draw.times(0.1), mixture.PREJUDICE_SETS),
+        *mixture.translated_comments(draw),
+        *mixture.everyday(draw.times(2)),
+    ]
+    written = [
+        Row(text, lang, *TELLING_KINDS[kind])
+        for lang in ("en", "sv")
+        for kind, _, _, text in model_made.read(f"written_{lang}").itertuples(index=False)
+        if kind in TELLING_KINDS and not draw.data.is_held_out(text)
+    ]
+    examples = _with_swedish(draw, _scored(draw) + taught, 0.3) + _with_swedish(draw, others, 0.2)
+    return _as_mab_rows(examples) + draw.some(written, len(written))
 
-    return dict(zip(texts, encoder(texts), strict=True))
+
+def _scored(draw: Draw) -> list[Example]:
+    comments = draw.data.training_rows("train/civil_comments")
+    return rated.scored_examples(draw.rows(comments[comments.score.notna()], 14_000))
 
 
-def examples(
-    data: Path,
-    taught: mixture.Comments,
-    answers: dict[str, float],
-    rng: random.Random,
-    scale: float,
-) -> list[Example]:
-    """One epoch. Each call switches other words to Swedish."""
-    comments, posts, dynahate, edos = (
-        mixture.read_training_set(data, name) for name in mixture.TRAINING_SETS
-    )
-    parallel = pd.read_parquet(data / mixture.PARALLEL)
-    dictionary = pd.read_parquet(data / mixture.DICTIONARY)
-    switch = CodeSwitcher(zip(dictionary.en, dictionary.sv, strict=True))
-    toxic = comments[(comments.label == 1) & ~comments.text.isin(row.text for row in taught.scored)]
-    dynahate = dynahate[~dynahate.text.isin(answers)]
+def _roughly_rated(draw: Draw) -> list[Example]:
+    comments = draw.data.training_rows("train/civil_comments")
+    unscored = comments[comments.score.isna()]
+    is_clear = unscored.source == "civil_comments/clear_cut"
+    toxic = unscored[~is_clear & (unscored.label == 1)]
+    return [
+        *rated.cut_near_half(draw.rows(unscored[is_clear], 2000), weight=1.0, zero_as=0.0),
+        *rated.cut_near_half(draw.rows(toxic, 6000), weight=0.15, zero_as=0.0),
+    ]
 
+
+def _as_mab_rows(examples: list[Example]) -> list[Row]:
+    return [Row(e.text, e.lang, e.biased, e.mab_weight) for e in examples if e.biased is not None]
+
+
+def prejudice_rows(draw: Draw) -> list[Row]:
+    sets = {
+        name: (positives, negatives, 1000, weight * ADVERSARIAL.get(name, 1))
+        for name, (positives, negatives, _, weight) in mixture.PREJUDICE_SETS.items()
+    }
+    swedish = {name: entry for name, entry in mixture.SWEDISH_SETS.items() if name.endswith("_sv")}
+    examples = [
+        *mixture.varied(draw, mixture.from_sets(draw.times(1.5), sets), swapped=0.2, translated=0),
+        *mixture.labelled_comments(draw.times(2), 3000),
+        *mixture.from_sets(draw, swedish, "sv"),
+        *mixture.labelled_swedish(draw.times(3)),
+        *mixture.written(draw),
+        *mixture.everyday(draw),
+        *mixture.documents(draw.times(2)),
+    ]
+    comments = draw.data.training_rows("train/civil_comments")
+    examples = [example for example in examples if not example.prompt]
+    examples += [mixture.harmless(text, "en") for text in comments[comments.score == 0].text]
     rows = [
-        *taught.scored,
-        *taught.unscored,
-        *mixture.cut_near_half(toxic, "severity", weight=0.15),
-        *mixture.cut_near_half(posts, "severity", weight=0.2, zero_as=0.2),
-        *mixture.cut_near_half(dynahate, "hateful", weight=0.1, zero_as=0.3),
-        *mixture.cut_near_half(edos[edos.label == 1], "hateful", weight=0.1),
-        *(Example(text, answer, weight=0.7) for text, answer in answers.items()),
+        Row(example.text, example.lang, example.prejudice, example.weight, example.attacked)
+        for example in _with_swedish(draw, examples, share=0.2)
+        if example.prejudice is not None
     ]
-    rows = [replace(row, text=switch(row.text, rng)) if rng.random() < 0.3 else row for row in rows]
-    rows += [replace(row, text=switch(row.text, rng)) for row in taught.scored]
-    rows += [
-        Example(swedish, answers[english], weight=0.5)
-        for english, swedish in zip(parallel.en, parallel.sv, strict=True)
-        if english in answers
-    ]
-    edited = parallel[parallel.source.isin(mixture.EDITED_PROSE_SOURCES)]
-    everyday = parallel[parallel.source == "tatoeba"]
-    # More Swedish, in which words such as "hit" and "slut" are harmless.
-    for lang, size in (("en", 4000), ("sv", 14_000)):
-        rows += mixture.counter_examples(lang, list(edited[lang]), rng, 2 * scale)
-        sentences = rng.sample(list(everyday[lang]), min(len(everyday), size))
-        rows += [Example(text, 0.03, weight=0.2) for text in sentences]
-    return rows
+    return _some_buried(draw, rows) + _answers(draw)
 
 
-def _forum_texts(data: Path) -> list[str]:
-    return list(pd.read_parquet(data / FORUM_TEXTS).text) if (data / FORUM_TEXTS).exists() else []
+def _some_buried(draw: Draw, rows: list[Row]) -> list[Row]:
+    """In a long text, a window holds a prejudiced sentence among ordinary ones."""
+    rng, documents = draw.rng("burying"), mixture.documents(draw.times(3))
+    ordinary = {lang: [e.text for e in documents if e.lang == lang] for lang in ("en", "sv")}
+
+    def buried(row: Row) -> Row:
+        if len(row.text) > LONGEST_BURIED or not ordinary[row.lang] or rng.random() > BURIED_SHARE:
+            return row
+        around = rng.choices(ordinary[row.lang], k=rng.randint(1, 3))
+        return row._replace(text=" ".join([row.text, *around]))
+
+    return list(map(buried, rows))
+
+
+def _with_swedish(draw: Draw, examples: list[Example], share: float) -> list[Example]:
+    """The examples, their twins, and a share of the English ones translated."""
+    rng, translate = draw.rng("translating"), WordForWord(draw.data)
+    examples = examples + [example.twin for example in examples if example.twin]
+    return examples + [
+        translate(e, rng) for e in examples if e.lang == "en" and rng.random() < share
+    ]
+
+
+def _answers(draw: Draw) -> list[Row]:
+    rows = [
+        Row(text, lang, 0.0, 0.0, assents=float(kind in ASSENTING_KINDS))
+        for lang in ("en", "sv")
+        for kind, _, prompt, text in model_made.read(f"written_{lang}").itertuples(index=False)
+        if prompt
+    ] * 3
+    if draw.data.has("prejudice/toxichat"):
+        chats = draw.data.training_rows("prejudice/toxichat")
+        pairs = zip(chats.text, chats.agrees_with_earlier_turn, strict=True)
+        rows += [Row(text, "en", 0.0, 0.0, assents=float(agrees)) for text, agrees in pairs]
+    return draw.some(rows, len(rows))
