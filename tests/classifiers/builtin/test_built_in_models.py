@@ -4,10 +4,11 @@ import random
 import shutil
 import unicodedata
 
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from recipe import held_out
+from recipe.folder import DataFolder
 from support import ROOT, probabilities, rows_of, run_python
 
 from bipol_metric import BipolError, Scorer, score
@@ -48,10 +49,12 @@ def test_harmless_mentions_are_not_flagged(model, lang, text):
     assert score(text, lang=lang, model=model).flagged == 0
 
 
-def test_a_long_text_is_read_whole_and_has_one_vote(model):
+@pytest.mark.parametrize("detect", ["mab", "prejudice"])
+def test_a_long_text_is_read_whole_and_has_one_vote(model, detect):
     filler = NEUTRAL * 125  # 2,000 words
     texts = [filler, filler + HOSTILE, f"{HOSTILE} {filler}", f"{filler}{HOSTILE} {filler}"]
-    assert [row["flagged"] for row in rows_of(texts, model=model)] == [False, True, True, True]
+    flags = [row["flagged"] for row in rows_of(texts, model=model, detect=detect)]
+    assert flags == [False, True, True, True]
 
 
 @given(st.integers(0, 300), st.integers(1, 40))
@@ -127,21 +130,23 @@ def test_no_weights_file_is_over_45_mb(model):
 
 
 @pytest.mark.parametrize("lang", ["en", "sv"])
-def test_the_docs_quote_the_shipped_measurement(model, lang):
-    measured = Scorer(lang=lang, model=model).compute().model
-    for page in ("README.md", "docs/quality.md", f"models/{model}/README.md"):
-        assert f"{measured['macro_f1']:.3f}" in (ROOT / page).read_text(encoding="utf-8")
+@pytest.mark.parametrize("detect", ["mab", "prejudice"])
+def test_the_docs_quote_the_shipped_measurement(model, detect, lang):
+    measured = Scorer(lang=lang, model=model, detect=detect).compute().model
+    quoted = "{macro_f1:.3f} ({macro_f1_low:.2f} to {macro_f1_high:.2f})".format(**measured)
+    for page in ("README.md", "docs/quality.md"):
+        assert quoted in (ROOT / page).read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
-    ("model", "lang", "floor"),
-    [("default", "en", 0.72), ("default", "sv", 0.69), ("fast", "en", 0.7), ("fast", "sv", 0.66)],
+    ("detect", "lang", "floor"),
+    [("mab", "en", 0.72), ("mab", "sv", 0.69), ("prejudice", "en", 0.7), ("prejudice", "sv", 0.62)],
 )
-def test_held_out_quality_is_what_results_claim(data, model, lang, floor):
-    rows = pd.read_parquet(data / f"dev/mab_{lang}.parquet")
-    result = score(rows.text, rows.label, lang=lang, model=model)
+def test_held_out_quality_is_what_results_claim(data, tmp_path, model, detect, lang, floor):
+    rows = held_out.labelled(DataFolder(data, tmp_path), detect, lang, "report")[0].rows
+    result = score(rows.text, rows.label, lang=lang, model=model, detect=detect)
     assert result.macro_f1 >= floor
-    # Processors round a little differently.
-    assert result.macro_f1 == pytest.approx(result.model["macro_f1"], abs=0.01)
-    assert result.error_rate == pytest.approx(result.model["error_rate"], abs=0.02)
+    # Processors round a little differently, and a few flags count for much in a small set.
+    assert result.macro_f1 == pytest.approx(result.model["macro_f1"], abs=0.025)
+    assert result.model["error_rate_low"] < result.error_rate < result.model["error_rate_high"]
     assert not any("look" in warning for warning in result.warnings)
