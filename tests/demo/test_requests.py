@@ -51,7 +51,7 @@ def text_column(table):
 
 @pytest.mark.parametrize("lang", ["en", "auto"])
 @pytest.mark.parametrize("threshold", [None, 0.05, 0.9])
-@pytest.mark.parametrize("detect", ["mab"])
+@pytest.mark.parametrize("detect", ["mab", "prejudice"])
 def test_counting_again_gives_what_the_library_does(lang, threshold, detect):
     settings = {"threshold": threshold, "unique": threshold is None, "empty": "zero"}
     gold, authors = [1, 0, None, 0] * (len(TEXTS) // 4), [n // 2 for n in range(len(TEXTS))]
@@ -64,8 +64,8 @@ def test_counting_again_gives_what_the_library_does(lang, threshold, detect):
 
 
 def test_answers_are_read_with_their_prompts():
-    answers, choice = ["Yes, I agree."] * len(TEXTS), Choice("en", "fast", "mab", True)
-    expected = score(answers, prompts=TEXTS, model="fast")
+    answers, choice = ["Yes, I agree."] * len(TEXTS), Choice("en", "fast", "prejudice", True)
+    expected = score(answers, prompts=TEXTS, model="fast", detect="prejudice")
     assert count(OFFER, work_on(answers, choice, prompts=TEXTS)).tally == expected.tally
 
 
