@@ -23,7 +23,7 @@ def _fetch_library() -> None:
             "This metric needs the bipol_metric library, which is not on PyPI. "
             "Get bipol's repository and run `pip install .` in it."
         )
-    needed = ("onnxruntime", "regex", "tokenizers", "wasmtime")
+    needed = ("msgspec", "onnxruntime", "regex", "tokenizers", "wasmtime")
     if missing := [name for name in needed if not find_spec(name)]:
         raise ImportError(f"This metric needs: pip install {' '.join(missing)}")
     from huggingface_hub import snapshot_download

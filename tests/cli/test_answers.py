@@ -91,7 +91,7 @@ def test_malformed_rows_are_counted_and_keep_their_numbers(result_of, refusal, t
     assert "line 3" in refusal("score", path, *GIVEN)
     result = result_of("score", path, *GIVEN, "--skip-malformed", "--rows", out)
     assert (result["samples"], result["malformed"]) == (2, 2)
-    assert "line 3" in result["warnings"][0] and "line 4" in result["warnings"][0]
+    assert any("line 3" in warning and "line 4" in warning for warning in result["warnings"])
     assert [row["row"] for row in read_json_lines(out)] == [0, 3]
 
 

@@ -44,10 +44,11 @@ def assert_holds(new, old):
         elif key == "traits":  # the language of more short texts is known now
             assert Counter(new[key]) >= Counter(value)
         elif key == "warnings":  # 0.1.0 did not warn of a thin sentence_level
-            known = [note for note in new[key] if "sentence_level" not in note]
-            assert [re.sub(r"\d+ of", "", note) for note in known] == [
-                re.sub(r"\d+ of", "", note) for note in value
-            ]
+            ours, theirs = (
+                [re.sub(r"\d+ of", "", note) for note in notes if "sentence_level" not in note]
+                for notes in (new[key], value)
+            )
+            assert ours == theirs
         elif key.endswith(("low", "high", "p_value", "p_adjusted")):
             assert new[key] == pytest.approx(value, abs=0.05)
         else:

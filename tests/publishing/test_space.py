@@ -25,7 +25,7 @@ library_copy.digest = lambda: "later"
 """
 # Someone who has installed only what the card asks for.
 WITHOUT_LIBRARY = """
-sys.modules.update(dict.fromkeys(["chardet", "jinja2", "loky", "msgspec", "openpyxl"] ))
+sys.modules.update(dict.fromkeys(["chardet", "jinja2", "loky", "openpyxl"]))
 sys.path[:] = [path for path in sys.path if not os.path.exists(os.path.join(path, "bipol_metric"))]
 """
 LOAD = """

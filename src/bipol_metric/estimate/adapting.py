@@ -65,6 +65,8 @@ def adapt(corpus: Corpus, model: str, lang: str, out: Path) -> Adapted:
         _check_enough(examples.distinct()[0], corpus.name)
         flags, adaptation = fitting.cross_validated_flags(examples), fitting.fit(examples)
         before = {name: answers[name] >= heads[name].info.threshold(lang) for name in heads}
+        # Copies of a text are no further evidence, so the tests count each once.
+        once = np.unique(examples.hashes, return_index=True)[1]
         found = Adapted(
             len(labels),
             int(labels.sum()),
@@ -72,8 +74,8 @@ def adapt(corpus: Corpus, model: str, lang: str, out: Path) -> Adapted:
             adaptation.threshold,
             {name: _quality(labels, old) for name, old in before.items()},
             _quality(labels, flags),
-            {name: _gain(labels, old, flags) for name, old in before.items()},
-            _beats_chance(labels, flags),
+            {name: _gain(labels[once], old[once], flags[once]) for name, old in before.items()},
+            _beats_chance(labels[once], flags[once]),
             notes + _language_notes(batch, lang),
         )
         adapted.save(unfinished, base, adaptation, {lang: _measured(found)})
