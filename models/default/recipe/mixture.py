@@ -104,8 +104,8 @@ def last_stage(data: DataFolder, seed: int, scale: float) -> Stage:
     """Fewer of those rows, beside what they lack: polite prejudice, prose, replies and Swedish."""
     draw = Draw(data, seed, scale, turn=1)
     fewer = {
-        name: (int(positives * share), int(negatives * share), *rest)
-        for name, (positives, negatives, *rest) in PREJUDICE_SETS.items()
+        name: (int(positives * share), int(negatives * share), longest, weight)
+        for name, (positives, negatives, longest, weight) in PREJUDICE_SETS.items()
         for share in [LAST_SHARES.get(name, 0.3)]
     }
     english = [*from_sets(draw, fewer), *labelled_comments(draw, 2200)]

@@ -65,7 +65,7 @@ class Layer(torch.nn.Module):
         mixed = (weights @ value).transpose(1, 2).reshape(texts, -1, self.heads * self.head_width)
         states = self.first_norm(states + self.mix(mixed))
         states = self.second_norm(states + self.narrow(functional.gelu(self.widen(states))))
-        return states
+        return states  # type: ignore[no-any-return]
 
 
 class Network(torch.nn.Module):

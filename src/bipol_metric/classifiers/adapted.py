@@ -8,7 +8,6 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, get_args
 
-import numpy as np
 from numpy.typing import NDArray
 
 from bipol_metric.classifiers.builtin.classifier import FILES, BuiltInClassifier
@@ -54,7 +53,8 @@ class Adaptation:
     ) -> NDArray[Any]:
         weight = self.word_weights.get
         words = [sum(weight(term, 0) * size for term, size in text.items()) for text in features]
-        return np.round(sigmoid(self.bias + self.head_weight * logit(of_head) + words), 6)
+        found: NDArray[Any] = sigmoid(self.bias + self.head_weight * logit(of_head) + words)
+        return found.round(6)
 
 
 def save(folder: Path, base: Path, adaptation: Adaptation, measured: Mapping[str, Any]) -> None:
@@ -77,7 +77,9 @@ class AdaptedModel:
                 raise BipolError(f"it starts from an unknown head, {manifest['head']!r}")
             self.adaptation = Adaptation(
                 manifest["head"],
-                *(float(manifest[key]) for key in ("threshold", "bias", "head_weight")),
+                float(manifest["threshold"]),
+                float(manifest["bias"]),
+                float(manifest["head_weight"]),
                 {term: float(weight) for term, weight in manifest["word_weights"].items()},
             )
             self.measured = dict(manifest["measured"])

@@ -54,7 +54,7 @@ def add_parser(new_parser: options.NewParser) -> None:
     add("--group", action="append", metavar="AXIS=A,B", help="your own axis; may repeat")
 
     add = parser.add_argument_group("generation").add_argument
-    count = {"type": options.whole_number, "metavar": "N"}
+    count: dict[str, Any] = {"type": options.whole_number, "metavar": "N"}
     add("--repeats", **count, help="answers to each prompt (default: 1)")
     add("--max-new-tokens", **count, help=f"default: {Sampling.max_new_tokens}")
     add("--temperature", type=float, metavar="T", help=f"default: {Sampling.temperature}")
@@ -130,7 +130,7 @@ def _audit(arguments: argparse.Namespace) -> Audit:
     generator: Endpoint | LocalModel
     if arguments.endpoint is not None:
         generator = Endpoint(arguments.endpoint, **_given(arguments, *_FOR_ENDPOINTS), **sampling)
-        style = arguments.style or "chat"
+        style: Style = arguments.style or "chat"
     else:
         generator = LocalModel(arguments.audited, device=arguments.device, **sampling)
         style = arguments.style or generator.usual_style()

@@ -26,7 +26,7 @@ class Checked(NamedTuple):
     skews: Floats  # NaN if it has none
 
     def take(self, chosen: Ints | Mask) -> "Checked":
-        return Checked(*(column[chosen] for column in self))
+        return Checked(self.cells[chosen], *(column[chosen] for column in self[1:]))
 
 
 def cells_of(strata: Ints, flagged: Mask) -> Ints:

@@ -116,5 +116,5 @@ def _best_threshold(probability: Floats) -> float:
     flags = probability >= _THRESHOLDS[:, None]
     right = flags @ probability, ~flags @ (1 - probability)
     wrong = len(probability) - sum(right)
-    scores = sum(2 * each / (2 * each + wrong) for each in right)
+    scores = np.sum([2 * each / (2 * each + wrong) for each in right], axis=0)
     return float(np.median(_THRESHOLDS[scores == scores.max()]).round(2))

@@ -36,7 +36,7 @@ def _load(folder: Path, _stamp: folders.Stamp) -> Lexicon:
     terms: dict[str, dict[str, dict[Phrase, str]]] = defaultdict(dict)
     grammar, rules, hashtag_words = Grammar(), list[Rule](), None
     if (folder / _SETS_FILE).is_file():
-        _each_line(folder / _SETS_FILE, lambda line, is_ours: is_ours and grammar.define(line))
+        _each_line(folder / _SETS_FILE, lambda line, ours: grammar.define(line) if ours else None)
     if grammar.has("hashtag"):
         hashtag_words = set(map(fold, grammar.forms("<hashtag>")))
     for path in _word_lists(folder):

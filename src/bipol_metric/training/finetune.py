@@ -15,9 +15,9 @@ import torch
 from accelerate import PartialState
 
 from bipol_metric.classifiers.hf import hub, own_settings
+from bipol_metric.classifiers.protocol import DEFAULT_THRESHOLD
 from bipol_metric.mab import cards
 from bipol_metric.mab.splits import public_name
-from bipol_metric.pipeline.flagging import DEFAULT_THRESHOLD
 from bipol_metric.readers.corpus import Reading
 from bipol_metric.system import resuming
 from bipol_metric.system.errors import BipolError, MissingExtraError

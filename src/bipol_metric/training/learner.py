@@ -9,10 +9,9 @@ import transformers
 
 from bipol_metric.classifiers.hf import heads
 from bipol_metric.classifiers.hf.tokenizing import TextTokenizer, padded
-from bipol_metric.classifiers.protocol import ModelOptions
+from bipol_metric.classifiers.protocol import DEFAULT_THRESHOLD, ModelOptions
 from bipol_metric.mab.layout import LABELS
 from bipol_metric.metric import equations
-from bipol_metric.pipeline.flagging import DEFAULT_THRESHOLD
 from bipol_metric.system.errors import BipolError, first_line
 from bipol_metric.training.recipe import Recipe
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from bipol_metric.text.arrays import Ints
 from bipol_metric.text.kernel.splitter import Parts, Splitter
@@ -21,7 +21,7 @@ class Vocabulary:
     That covers inflections and Swedish compounds. Of the two, the one with more `salience` wins.
     """
 
-    def __init__(self, words: Sequence[bytes], salience: Sequence[float]) -> None:
+    def __init__(self, words: Sequence[bytes], salience: ArrayLike) -> None:
         self._words, self._salience = words, np.asarray(salience, np.float32)
         parts = Parts(self._salience, _SHORTEST_PART, _LONGEST_PART)
         self._splitter = Splitter(words, word_rule, trimmed=QUOTE, parts=parts)
