@@ -2,7 +2,6 @@ import json
 
 import openpyxl
 import pytest
-from matplotlib.figure import Figure
 from pyarrow import parquet
 from support import read_csv, write_csv
 
@@ -76,7 +75,10 @@ def test_a_table_needs_groups_and_a_known_format(arguments, refusal, tmp_path):
 )
 def test_time_gets_a_line_and_categories_get_dots(by, lines, labels, tmp_path, monkeypatch):
     plots = []
-    monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: plots.extend(figure.axes))
+    drawing = pytest.importorskip("matplotlib.figure", reason="needs the 'charts' extra")
+    monkeypatch.setattr(
+        drawing.Figure, "savefig", lambda figure, *_, **__: plots.extend(figure.axes)
+    )
     result = score([row[0] for row in ROWS], flags=[row[1] for row in ROWS], by=by)
     save_chart(result, tmp_path / "c.svg")
     (plot,) = plots
