@@ -4,6 +4,7 @@ import re
 import shlex
 
 import numpy as np
+import pytest
 from openpyxl import load_workbook
 from support import ROOT, read_csv, write_csv
 
@@ -33,6 +34,7 @@ def label(path):
 
 
 def test_from_an_export_to_a_paper(bipol, tmp_path, monkeypatch):
+    pytest.importorskip("matplotlib", reason="needs the 'charts' extra")
     monkeypatch.chdir(tmp_path)
     export(tmp_path / "posts.csv")
     for block in re.findall(r"^```sh\n(.*?)^```", GUIDE, re.MULTILINE | re.DOTALL):
