@@ -15,6 +15,7 @@ from bipol_metric.estimate.estimator import Checked, cells_of, estimate, weights
 from bipol_metric.text.arrays import Floats, Mask
 
 SHARES = (0.02, 0.05, 0.1, 0.3, 0.5)
+FEW_LABELS = (4, 10, 30, 300)
 TEXTS, LABELS, DRAWS = 5000, 300, 2000
 SKEWS, SKEW_CHANCES, SENTENCE_LEVEL = [np.nan, 1, 0.5, 0], [0.3, 0.5, 0.1, 0.1], 0.55 / 0.7
 _GAP = 2.0  # standard deviations between the classes' scores, which makes an AUC of 0.92
@@ -39,17 +40,27 @@ def corrected(
     return estimate(np.bincount(cells), checked, DRAWS)
 
 
-def coverage(share: float, classifier: Classifier, trials: int) -> tuple[float, float]:
-    """For the share and for bipol. Each trial has a new corpus and a new draw."""
-    rng, held = np.random.default_rng(2), np.zeros(2)
+def coverage(share: float, classifier: Classifier, trials: int, labels: int = LABELS) -> Floats:
+    """For the share, bipol, precision and recall, where each is given.
+
+    Each trial has a new corpus and a new draw. Precision and recall are the corpus's own.
+    """
+    rng, held = np.random.default_rng(2), []
     truths = {"corpus_level": share, "bipol": share * SENTENCE_LEVEL}
     for trial in range(trials):
         biased = rng.random(TEXTS) < share
         probability = classifier(biased, rng.standard_normal(TEXTS), share)
-        skews = rng.choice(SKEWS, TEXTS, p=SKEW_CHANCES)
-        found = corrected(probability, probability >= 0.5, biased, skews, LABELS, trial)
-        held += [found[f"{key}_low"] <= truths[key] <= found[f"{key}_high"] for key in truths]
-    return held[0] / trials, held[1] / trials
+        skews, flagged = rng.choice(SKEWS, TEXTS, p=SKEW_CHANCES), probability >= 0.5
+        truths |= {"precision": biased[flagged].mean(), "recall": flagged[biased].mean()}
+        found = corrected(probability, flagged, biased, skews, labels, trial)
+        held.append(
+            [
+                np.nan if found[key] is None else found[f"{key}_low"] <= x <= found[f"{key}_high"]
+                for key, x in truths.items()
+            ]
+        )
+    rates: Floats = np.nanmean(held, axis=0)
+    return rates
 
 
 def print_coverage(trials: int) -> None:
@@ -60,6 +71,13 @@ def print_coverage(trials: int) -> None:
             for classifier in CLASSIFIERS.values()
         )
         print(f"| {share:.0%} | {' | '.join(cells)} |", flush=True)
+
+
+def print_few_labels(trials: int) -> None:
+    print(f"| labels | share | bipol | precision | recall |\n{'| --- ' * 5}|")
+    for labels in FEW_LABELS:
+        cells = (f"{rate:.1%}" for rate in coverage(0.1, CLASSIFIERS["good"], trials, labels))
+        print(f"| {labels} | {' | '.join(cells)} |", flush=True)
 
 
 def print_width(path: Path, model: str, trials: int) -> None:
@@ -89,8 +107,11 @@ if __name__ == "__main__":
     parser.add_argument("labelled", nargs="?", type=Path, help="Parquet with text and label")
     parser.add_argument("--model", default="fast")
     parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--few", action="store_true", help="simulate small sheets")
     arguments = parser.parse_args()
     if arguments.labelled:
         print_width(arguments.labelled, arguments.model, arguments.trials)
+    elif arguments.few:
+        print_few_labels(arguments.trials)
     else:
         print_coverage(arguments.trials)

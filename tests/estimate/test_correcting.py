@@ -206,6 +206,13 @@ def test_two_languages_at_once():
     assert "not corrected" in score(texts, **settings).methods()
 
 
+@pytest.mark.parametrize("flagged", [0, 1])
+def test_labels_from_one_side_of_the_threshold_leave_recall_open(flagged):
+    checked = Checked(np.full(4, flagged), np.ones(4), np.array([1.0, 0, 0, 0]), np.ones(4))
+    found = estimate(np.array([600, 400]), checked)
+    assert found["recall"] == flagged and found["recall_high"] - found["recall_low"] > 0.5
+
+
 def test_clusters_widen_the_interval():
     checked = Checked(np.zeros(100, int), np.ones(100), np.arange(100) % 2.0, np.ones(100))
     alone, clustered = (estimate(np.array([100]), checked, design_effect=x) for x in (1, 4))
@@ -241,7 +248,7 @@ def test_any_draw_gives_shares_inside_their_intervals(texts, size):
 
 
 def test_the_interval_holds_the_truth_with_a_useless_classifier():
-    assert min(coverage(0.1, CLASSIFIERS["useless"], 100)) >= 0.9
+    assert min(coverage(0.1, CLASSIFIERS["useless"], 100)[:2]) >= 0.9
 
 
 GIVEN = ("--flag-column", "flag")

@@ -106,3 +106,11 @@ def test_the_command_agrees_and_saved_rows_keep_their_clusters(result_of, option
     assert result["bipol_high"] == score(BY_EIGHT_AUTHORS, cluster=AUTHORS, **options).bipol_high
     assert "user 1" not in str(result)
     assert result_of("score", saved, "--rescore", *lexicon)["tally"] == result["tally"]
+
+
+def test_a_few_large_clusters_cost_only_if_their_texts_are_alike(options):
+    authors = np.repeat(np.arange(43), [200] * 3 + [10] * 40)
+    alike = ["she!" if n % (2 if n < 200 else 10) == 0 else "rain" for n in range(1000)]
+    found = [score(texts, cluster=authors, **options) for texts in (BY_EVERYONE, alike)]
+    assert found[0].design_effect < 1.5
+    assert found[1].bipol_high > 0.45  # three authors cannot show that the first is unusual

@@ -29,6 +29,14 @@ class Checked(NamedTuple):
         return Checked(self.cells[chosen], *(column[chosen] for column in self[1:]))
 
 
+class _Unseen(NamedTuple):
+    """A biased text and an unbiased one that the labels may have missed."""
+
+    flagged: bool
+    count: float  # of each
+    weight: float
+
+
 def cells_of(strata: Ints, flagged: Mask) -> Ints:
     """Strata, split at the threshold. Odd cells are flagged."""
     return 2 * strata + flagged
@@ -59,10 +67,10 @@ def estimate(
     pool_draws = rng.standard_gamma(pool_sizes / design_effect, (draws, len(pool_sizes)))
     pool_draws /= pool_draws.sum(axis=1, keepdims=True)
     sums = np.zeros((draws, votes.shape[1]))
-    for pool, (flagged, prior) in enumerate(_priors(pools, checked.cells % 2, weights)):
+    for pool, unseen in enumerate(_unseen(sizes, pools, checked.cells % 2, weights)):
         inside = pools == pool
         worth = 1 / (1 + (design_effect - 1) * inside.sum() / pool_sizes[pool])
-        shares = _redrawn(votes[inside], weights[inside], worth, flagged, prior, draws, rng)
+        shares = _redrawn(votes[inside], weights[inside], worth, unseen, draws, rng)
         sums += pool_draws[:, pool, None] * shares
     return _figures(point, sums, weights / sizes.sum(), checked, rng)
 
@@ -85,7 +93,7 @@ def _pools(sizes: Ints, labels: Ints) -> Ints:
     return pools
 
 
-def _priors(pools: Ints, flagged: Ints, weights: Floats) -> list[tuple[bool, float]]:
+def _unseen(sizes: Ints, pools: Ints, flagged: Ints, weights: Floats) -> list[list[_Unseen]]:
     """Jeffreys' half text, once among the flagged pools and once among the others.
 
     Half a text in every pool would swamp a rare share. It goes mostly where a label stands for
@@ -94,15 +102,24 @@ def _priors(pools: Ints, flagged: Ints, weights: Floats) -> list[tuple[bool, flo
     is_flagged = np.bincount(pools, flagged) > np.bincount(pools) / 2
     heavy = np.bincount(pools, weights**2)
     priors = PRIOR * heavy / np.bincount(is_flagged, heavy)[is_flagged.astype(int)]
-    return list(zip(is_flagged.tolist(), priors.tolist(), strict=True))
+    unseen = [
+        [_Unseen(side, priors[pool], weights[pools == pool].max())]
+        for pool, side in enumerate(is_flagged.tolist())
+    ]
+    if is_flagged.all() or not is_flagged.any():
+        # The other side has no pool of its own, and would seem to hold no biased text for sure.
+        side = not is_flagged[0]
+        nearest = unseen[-1 if side else 0]
+        texts = max(1, sizes[int(side) :: 2].sum())
+        nearest.append(_Unseen(side, PRIOR, min(nearest[0].weight, texts)))
+    return unseen
 
 
 def _redrawn(
     votes: Floats,
     weights: Floats,
     worth: float,
-    flagged: bool,
-    prior: float,
+    unseen: list[_Unseen],
     draws: int,
     rng: np.random.Generator,
 ) -> Floats:
@@ -112,12 +129,13 @@ def _redrawn(
     kinds = np.unique(described, axis=0, return_inverse=True)[1].ravel()
     counts = np.bincount(kinds)
     means = np.column_stack([np.bincount(kinds, column) / counts for column in (*votes.T, weights)])
-    unseen = _votes(np.array([0.0, 1.0]), np.full(2, flagged), np.full(2, np.nan))
+    sides, priors, heaviness = np.repeat(unseen, 2, axis=0).T
+    missed = _votes(np.resize([0.0, 1.0], len(sides)), sides, np.full(len(sides), np.nan))
     # The plain bootstrap's variance is too low by (n - 1) / (n + 1), which this undoes.
-    shapes = np.append(worth * counts * max(len(votes) - 2, 1) / len(votes), [prior, prior])
+    shapes = np.append(worth * counts * max(len(votes) - 2, 1) / len(votes), priors)
     drawn = rng.standard_gamma(shapes, (draws, len(shapes)))
-    drawn *= np.append(means[:, -1], [weights.max()] * 2)
-    shares: Floats = drawn @ np.vstack([means[:, :-1], unseen]) / drawn.sum(axis=1, keepdims=True)
+    drawn *= np.append(means[:, -1], heaviness)
+    shares: Floats = drawn @ np.vstack([means[:, :-1], missed]) / drawn.sum(axis=1, keepdims=True)
     return shares
 
 

@@ -79,6 +79,7 @@ def _summed(keys: Ints, amounts: Ints) -> tuple[Ints, Ints]:
 
 def _add_moments(tallies: list[Tally], owners: Ints, sums: dict[str, Ints]) -> None:
     sums[clusters.ONE] = np.ones_like(owners)
+    sums[clusters.SQUARE] = sums[clusters.SAMPLES] ** 2
     pairs = [p for p in combinations_with_replacement(sorted(sums), 2) if clusters.is_needed(*p)]
     owners, moments = _summed(owners, np.column_stack([sums[a] * sums[b] for a, b in pairs]))
     for at, column in np.argwhere(moments).tolist():

@@ -8,6 +8,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from bipol_metric.metric.tally import Tally
 from bipol_metric.text.arrays import Floats
 
 ONE, SAMPLES, FLAGGED, WITH_SKEW, SKEW = CORE = ("one", "samples", "flagged", "with skew", "skew")
+SQUARE = "samples squared"  # for the third and fourth moments of the clusters' sizes
 SKEW_STEPS = 1000  # skews are summed in thousandths
 OPEN_ROW = "row "
 _FEW_CLUSTERS = 10
@@ -39,6 +41,14 @@ def is_needed(first: str, second: str) -> bool:
     return first == second or SAMPLES in (first, second) or (first in CORE and second in CORE)
 
 
+class Spread(NamedTuple):
+    """A figure's variance, without the bias that few clusters give it (CR2)."""
+
+    variance: float
+    freedom: int
+    raised_by: float  # that correction
+
+
 class Clusters:
     """A tally's clusters. Where they are unknown, or there is only one, each sample is its own."""
 
@@ -58,23 +68,52 @@ class Clusters:
         if not self.apply:
             return 1.0
         samples = self.tally.samples
-        independent = _variance(_each_alone(self.tally), slopes) * samples / (samples - 1)
-        effect = self._moments[SAMPLES, SAMPLES] / samples  # if a cluster's texts were all alike
-        if independent > 1e-9 * slopes[SAMPLES] ** 2:
-            effect = min(effect, max(1.0, self.variance(slopes) / independent))
-        effect *= max(1.0, _t_bound(self.freedom) / _t_bound(samples - 1)) ** 2
+        # If a cluster's texts were all alike, the figure itself would tell its variance.
+        effect = self._mean_size * _widening(self.freedom, samples)
+        if independent := self._independent(slopes):
+            found = self.spread(slopes)
+            # Raised twice, as by the jackknife (CR3): a share that is too low also varies too little.
+            ratio = min(max(1.0, found.variance * found.raised_by / independent), self._mean_size)
+            effect = min(effect, ratio * _widening(found.freedom, samples))
         return round(min(effect, samples), 2)
 
     @property
     def freedom(self) -> int:
-        """Degrees of freedom: fewer if some clusters are much larger than the rest."""
-        samples = self.tally.samples
-        squares = self._moments[SAMPLES, SAMPLES] if self.apply else samples
-        return max(1, round(samples**2 / squares) - 1)
+        """By the sizes alone: fewer if some clusters are much larger than the rest."""
+        return max(1, round(self.tally.samples / self._mean_size) - 1)
 
-    def variance(self, slopes: Slopes) -> float:
-        moments = self._moments if self.apply else _each_alone(self.tally)
-        return _variance(moments, slopes) * (self.freedom + 1) / self.freedom
+    def spread(self, slopes: Slopes) -> Spread:
+        """Satterthwaite's freedom, at the correlation that the clusters show (Imbens and Kolesár).
+
+        The more alike a cluster's texts are, the more the few largest clusters decide.
+        """
+        samples, raised_by = self.tally.samples, (self.freedom + 1) / self.freedom
+        if not self.apply:
+            variance = _variance(_each_alone(self.tally), slopes)
+            return Spread(variance * raised_by, self.freedom, raised_by)
+        variance, independent = _variance(self._moments, slopes), self._independent(slopes)
+        effect = variance * raised_by / independent if independent else self._mean_size
+        alike = min(1.0, max(0.0, (effect - 1) / (self._mean_size - 1)))
+        apart = 1 - alike
+        # A cluster of n samples varies as apart * n + alike * n**2.
+        squares, cubes = (self._moments[SAMPLES, name] for name in (SAMPLES, SQUARE))
+        fourths = self._moments[SQUARE, SQUARE]
+        total = apart * samples + alike * squares
+        leverage = (apart * squares + alike * cubes) / (total * samples)
+        raised_by = 1 / (1 - 2 * leverage + squares / samples**2)
+        evenness = total**2 / (apart**2 * squares + 2 * apart * alike * cubes + alike**2 * fourths)
+        return Spread(variance * raised_by, max(1, round(evenness) - 1), raised_by)
+
+    @property
+    def _mean_size(self) -> float:
+        """Of the cluster that a sample is in."""
+        return self._moments[SAMPLES, SAMPLES] / self.tally.samples if self.apply else 1.0
+
+    def _independent(self, slopes: Slopes) -> float:
+        """The variance without clusters; 0 where only rounding is left of it."""
+        samples = self.tally.samples
+        variance = _variance(_each_alone(self.tally), slopes) * samples / (samples - 1)
+        return variance if variance > 1e-9 * slopes[SAMPLES] ** 2 else 0.0
 
 
 def design_effects(tally: Tally) -> dict[str, float]:
@@ -133,15 +172,14 @@ def widened(found: Difference, sides: Iterable[tuple[Clusters, Slopes]]) -> Diff
     (a, a_slopes), (b, b_slopes) = sides
     if not (a.apply or b.apply):
         return found
-    freedom = min(a.freedom, b.freedom)
+    first, second = a.spread(a_slopes), b.spread(b_slopes)
     shared = a.named.keys() & b.named.keys() if a.apply and b.apply else set()
     together = math.fsum(
         _influence(a.named[name], a_slopes) * _influence(b.named[name], b_slopes) for name in shared
     )
-    together *= math.sqrt((1 + 1 / a.freedom) * (1 + 1 / b.freedom))
-    error = math.sqrt(max(0.0, a.variance(a_slopes) + b.variance(b_slopes) - 2 * together))
-    if not shared:
-        freedom = _welch(a.variance(a_slopes), a.freedom, b.variance(b_slopes), b.freedom)
+    together *= math.sqrt(first.raised_by * second.raised_by)
+    error = math.sqrt(max(0.0, first.variance + second.variance - 2 * together))
+    freedom = min(first.freedom, second.freedom) if shared else _welch(first, second)
     reach = _t_bound(freedom) * error
     as_extreme = float(
         np.mean(_t_sizes(min(freedom, _NEARLY_NORMAL)) * error > abs(found.difference))
@@ -153,9 +191,13 @@ def widened(found: Difference, sides: Iterable[tuple[Clusters, Slopes]]) -> Diff
     )
 
 
-def _welch(first: float, first_freedom: int, second: float, second_freedom: int) -> int:
-    spread = first**2 / first_freedom + second**2 / second_freedom
-    return max(1, round((first + second) ** 2 / spread)) if spread else 1
+def _welch(*sides: Spread) -> int:
+    doubt = sum(side.variance**2 / side.freedom for side in sides)
+    return max(1, round(sum(side.variance for side in sides) ** 2 / doubt)) if doubt else 1
+
+
+def _widening(freedom: int, samples: int) -> float:
+    return max(1.0, _t_bound(freedom) / _t_bound(samples - 1)) ** 2
 
 
 def _influence(sums: Mapping[str, int], slopes: Slopes) -> float:
@@ -172,7 +214,8 @@ def _variance(moments: Moments, slopes: Slopes) -> float:
 def _moments(clusters: Iterable[tuple[Mapping[str, int], int]]) -> Moments:
     """From each kind of cluster's sums, and how many there are of it."""
     moments = Moments()
-    for sums, times in clusters:
+    for own, times in clusters:
+        sums = {**own, SQUARE: own[SAMPLES] ** 2}
         for first in sums:
             for second in sums:
                 if first <= second and is_needed(first, second):
