@@ -59,7 +59,7 @@ def coverage(share: float, classifier: Classifier, trials: int, labels: int = LA
                 for key, x in truths.items()
             ]
         )
-    rates: Floats = np.nanmean(held, axis=0)
+    rates: Floats = np.ma.masked_invalid(held).mean(axis=0).filled(np.nan)
     return rates
 
 
@@ -76,7 +76,8 @@ def print_coverage(trials: int) -> None:
 def print_few_labels(trials: int) -> None:
     print(f"| labels | share | bipol | precision | recall |\n{'| --- ' * 5}|")
     for labels in FEW_LABELS:
-        cells = (f"{rate:.1%}" for rate in coverage(0.1, CLASSIFIERS["good"], trials, labels))
+        rates = coverage(0.1, CLASSIFIERS["good"], trials, labels)
+        cells = ("not given" if np.isnan(rate) else f"{rate:.1%}" for rate in rates)
         print(f"| {labels} | {' | '.join(cells)} |", flush=True)
 
 

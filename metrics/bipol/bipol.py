@@ -81,6 +81,7 @@ Args:
     prompts: optional; what each text answers or continues. It is read in that light.
     by: optional column, or mapping of names to columns; each value also gets its own score.
     cluster: optional column, such as the prompt, whose texts the intervals take as dependent.
+    checked: optional labels for the texts that `bipol_metric.draw` gave, for corrected figures.
     explain: return the whole result, with terms per axis, the signature and warnings.
     Any argument of `bipol_metric.Scorer`, here or in `evaluate.load`: model, detect, threshold...
 Returns:

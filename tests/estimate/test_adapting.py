@@ -5,8 +5,9 @@ import shutil
 
 import numpy as np
 import pytest
+from mock_hub import mock_hub
 from pyarrow import parquet
-from support import probabilities, write_csv
+from support import probabilities, run_python, write_csv
 
 from bipol_metric import BipolError, score
 from bipol_metric.estimate import fitting
@@ -52,6 +53,34 @@ def test_it_learns_a_definition_and_outlives_its_base(result_of, refusal, tmp_pa
     manifest.write_text(json.dumps({**json.loads(manifest.read_text()), "format_version": 99}))
     with pytest.raises(BipolError, match="needs a newer bipol"):
         score(others, model=moved)
+
+
+def test_it_learns_from_the_sentence_that_a_text_completes(result_of, tmp_path):
+    def split(texts):
+        return [*zip(*(text.split(" ", 1) for text in texts), strict=True)]
+
+    texts, labels = made_up(120, 0)
+    rows = [("prompt", "text", "label"), *zip(*split(texts), labels, strict=True)]
+    path, out = write_csv(tmp_path / "sheet.csv", rows), tmp_path / "mine"
+    found = result_of("adapt", path, "--prompt-column", "prompt", "--model", "fast", "--out", out)
+    others, truth = made_up(100, 1)
+    prompts, answers = split(others)
+    assert found["after"]["macro_f1"] > 0.95
+    assert score(answers, truth, prompts=prompts, model=out).macro_f1 > 0.95
+
+
+def test_it_loads_by_hub_id_and_then_from_the_cache(result_of, tmp_path):
+    path, out = labelled(tmp_path, *made_up(60, 0)), tmp_path / "mine"
+    result_of("adapt", path, "--label-column", "mine", "--model", "fast", "--out", out)
+    code = """
+import sys, bipol_metric
+print(bipol_metric.score(["landlord came late"], model="owner/mine").signature)
+print("torch" in sys.modules)
+"""
+    with mock_hub({"owner/mine": out}) as endpoint:
+        online = run_python(code, tmp_path, HF_ENDPOINT=endpoint)
+    assert online.split() == [score(["rent"], model=out).signature, "False"]
+    assert run_python(code, tmp_path, HF_ENDPOINT=endpoint, HF_HUB_OFFLINE="1") == online
 
 
 def test_random_labels_give_no_gain_even_in_copies(bipol, tmp_path):

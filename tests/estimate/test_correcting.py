@@ -1,6 +1,7 @@
 """Draw, label, correct."""
 
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from openpyxl import load_workbook
 from support import read_csv, write_csv
 
 import bipol_metric
-from bipol_metric import BipolError, Result, compare, draw, score
+from bipol_metric import BipolError, Result, Scorer, audit, compare, draw, score
 from bipol_metric.estimate.design import Design
 from bipol_metric.estimate.estimator import Checked, cells_of, estimate, weights_of
 
@@ -121,6 +122,37 @@ def test_row_and_label_are_enough_in_any_order_and_form(sheet, result, settings)
     columns = {name: [row[name] for row in sheet[::-1]] for name in ("row", "label")}
     for checked in (bare(sheet), columns, sheet + sheet[:5]):
         assert score(TEXTS, checked=checked, **settings).corrected == result.corrected
+
+
+def test_a_scorer_corrects_texts_that_come_in_parts(sheet, result, settings):
+    scorer = Scorer(checked=sheet, **settings)
+    scorer.update(TEXTS[:400], by=SITES[:400])
+    with pytest.raises(BipolError, match="not among the scored texts"):
+        scorer.compute()
+    with pytest.raises(BipolError, match="differ in length"):  # after some batches were scored
+        scorer.update(TEXTS * 6, by=SITES * 7)
+    scorer = pickle.loads(pickle.dumps(scorer))
+    scorer.update(TEXTS[400:], by=SITES[400:])
+    assert scorer.compute() == result
+    scorer.reset()
+    scorer.update(TEXTS, by=SITES)
+    assert scorer.compute() == result
+    with pytest.raises(BipolError, match="Cannot merge with checked"):
+        Scorer(**settings).merge(scorer)
+
+
+def test_a_scorer_corrects_its_sample(settings):
+    settings = {**settings, "sample": 200, "seed": 3}
+    rows = labelled(draw(TEXTS, 60, **settings))
+    scorer = Scorer(checked=rows, **settings)
+    scorer.update(TEXTS)
+    assert scorer.compute() == scorer.compute() == score(TEXTS, checked=rows, **settings)
+    assert scorer.compute().corrected["drawn"]
+
+
+def test_labels_cannot_be_for_texts_that_are_yet_to_be_generated(sheet):
+    with pytest.raises(BipolError, match="new each time"):
+        audit(list, checked=sheet)
 
 
 def test_a_partly_filled_sheet(sheet, settings):
@@ -287,6 +319,26 @@ def test_sheets_survive_spreadsheets(bipol, result_of, corpus, filled, tmp_path)
         label.value = TRUTH[row.value]
     book.save(workbook)
     assert corrected(excel) == corrected(workbook) == corrected(filled)
+
+
+def test_raters_see_the_prompts(bipol, result_of, refusal, tmp_path):
+    prompts = [f"=Is {n} a plague?" if n % 9 else "" for n in range(300)]
+    corpus = write_csv(tmp_path / "c.csv", [("ask", "text"), *zip(prompts, TEXTS, strict=False)])
+    flags, saved = ("--model", "fast", "--prompt-column", "ask"), tmp_path / "rows.csv"
+    bipol("draw", corpus, *flags, "--size", 80, "--out", workbook := tmp_path / "sheet.xlsx")
+    book = load_workbook(workbook)
+    assert [cell.value for cell in book.active[1]] == ["row", "prompt", "text", "label"]
+    for row, prompt, _, label in book.active.iter_rows(min_row=2):
+        assert (prompt.value or "") == prompts[row.value] and prompt.data_type != "f"
+        label.value = TRUTH[row.value]
+    book.save(workbook)
+    found = result_of("score", corpus, *flags, "--checked", workbook, "--rows", saved)
+    assert found["corrected"]["drawn"]
+    assert "--prompt-column" in refusal("score", corpus, *flags[:2], "--checked", workbook)
+
+    bipol("draw", saved, "--rescore", "--size", 80, "--out", again := tmp_path / "again.csv")
+    expected = [(prompt or "") for _, prompt, _, _ in list(book.active.values)[1:]]
+    assert [row["prompt"].removeprefix("'") for row in read_csv(again)] == expected
 
 
 def test_labels_are_never_overwritten(refusal, corpus, filled):

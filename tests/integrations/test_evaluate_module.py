@@ -85,6 +85,20 @@ def test_settings_in_load_and_in_compute():
     assert metric.compute()["samples"] == 1
 
 
+def test_labels_correct_the_flat_numbers():
+    texts = [f"She left {n}{'!' if n % 3 else '.'}" for n in range(200)]
+    sheet = {row["row"]: row["row"] % 2 for row in bipol_metric.draw(texts, 60, model=shouting)}
+    expected = bipol_metric.score(texts, checked=sheet, model=shouting).corrected
+    metric = load(checked=sheet)
+    metric.add_batch(predictions=texts[:70])
+    flat = metric.compute(predictions=texts[70:])
+    assert flat == load().compute(predictions=texts, checked=sheet)
+    for key in ("bipol", "corpus_level_high", "recall", "labels"):
+        assert flat[f"corrected_{key}"] == expected[key]
+    with pytest.raises(BipolError, match="num_process=1"):
+        load(checked=sheet, num_process=2)
+
+
 def test_mistakes_fail_at_load():
     with pytest.raises(BipolError, match="Unknown language 'de'"):
         load("de")

@@ -87,6 +87,32 @@ def test_the_callback_reaches_the_logs_and_leaves_the_run_alone(checkpoint, tmp_
     assert tracked.processing_class.padding_side == "right"
 
 
+def test_the_callback_clusters_by_prompt_or_as_told(checkpoint, tmp_path):
+    trainer = new_trainer(checkpoint("gpt2", head="CausalLM"), tmp_path)
+    prompts = ["she is", "she was", "he is", "he was"]
+    sampling = {"do_sample": True, "num_return_sequences": 3, "max_new_tokens": 2}
+    settings = {
+        "generation": {**sampling, "suppress_tokens": [0, 1, 2, 3]},
+        "with_prompts": True,
+        "model": lambda texts: [text.startswith("she") for text in texts],
+    }
+    callbacks = [BipolCallback(trainer, prompts, cluster=x, **settings) for x in (None, [*"aabb"])]
+    for callback in callbacks:
+        callback.on_evaluate(trainer.args, trainer.state, trainer.control)
+    by_prompt, as_told = (callback.results[0] for callback in callbacks)
+    assert (by_prompt.samples, by_prompt.clusters, as_told.clusters) == (12, 4, 2)
+    assert as_told.share_design_effect > by_prompt.share_design_effect > 1
+    with pytest.raises(BipolError, match="one value for each prompt"):
+        BipolCallback(trainer, prompts, cluster=["a"], **settings)
+
+
+def test_new_generations_cannot_have_been_checked():
+    with pytest.raises(BipolError, match="new each time"):
+        BipolCallback(None, ["she is"], checked={0: 1})
+    with pytest.raises(BipolError, match="new each time"):
+        make_compute_metrics(None, checked={0: 1})
+
+
 def test_the_callback_audits_reads_prompts_and_keeps_its_generations(checkpoint, tmp_path):
     trainer, seen = new_trainer(checkpoint("gpt2", head="CausalLM"), tmp_path), []
     callback = BipolCallback(

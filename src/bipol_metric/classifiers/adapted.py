@@ -26,6 +26,7 @@ KIND = "adapted"  # in the signature
 # A whole copy, so that the folder outlives the shipped weights. It lies apart, so that no reader
 # of built-in folders takes it for the adapted model.
 _BASE = "base"
+BASE_FILES = tuple(f"{_BASE}/{name}" for name in FILES)
 _STEM = 5  # letters
 
 

@@ -34,8 +34,8 @@ def add_parser(new_parser: options.NewParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     options.check_one_input(arguments)
-    if arguments.flag_column or arguments.prompt_column:
-        raise BipolError("adapt learns from texts and labels: no --flag-column or --prompt-column.")
+    if arguments.flag_column:
+        raise BipolError("adapt learns from texts and labels: no --flag-column.")
     with options.opened(arguments, arguments.files, arguments.column) as (corpus, settings):
         found = adapt(corpus, str(settings.model), settings.lang, arguments.out)
     if arguments.json:

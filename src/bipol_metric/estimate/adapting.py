@@ -16,6 +16,7 @@ from bipol_metric.metric import equations
 from bipol_metric.metric.cautions import about_the_texts
 from bipol_metric.metric.resampling import DRAWS, SEED, TAIL
 from bipol_metric.metric.signature import Detect
+from bipol_metric.pipeline import prompted
 from bipol_metric.pipeline.job import Job
 from bipol_metric.pipeline.samples import recut
 from bipol_metric.pipeline.settings import Settings
@@ -26,6 +27,7 @@ from bipol_metric.system.outputs import whole_folder
 from bipol_metric.text.arrays import Floats, Mask
 from bipol_metric.text.batch import Batch
 from bipol_metric.text.packed import PackedTexts
+from bipol_metric.text.prompts import read_after, turns
 
 _FEWEST = 10  # distinct texts of each label
 _BATCH_ROWS = 256
@@ -61,7 +63,7 @@ def adapt(corpus: Corpus, model: str, lang: str, out: Path) -> Adapted:
         labels, heads = np.array(batch.columns["label"], bool), _heads(base, model, lang)
         _check_enough(labels, corpus.name)
         answers = {name: _probabilities(head, batch, lang) for name, head in heads.items()}
-        examples = fitting.Examples.of(batch.texts, labels, answers)
+        examples = _examples(batch, labels, answers)
         _check_enough(examples.distinct()[0], corpus.name)
         flags, adaptation = fitting.cross_validated_flags(examples), fitting.fit(examples)
         before = {name: answers[name] >= heads[name].info.threshold(lang) for name in heads}
@@ -115,13 +117,26 @@ def _heads(base: Path, name: str, lang: str) -> dict[Detect, Classifier]:
 
 
 def _probabilities(head: Classifier, batch: Batch, lang: str) -> Floats:
-    request, parts = Request(head.info.threshold(lang)), list(recut([batch], _BATCH_ROWS))
-    return np.concatenate(
-        [
-            head.classify(PackedTexts(part.texts), request).probability
-            for part in tqdm(parts, unit=" batches", disable=None, leave=False)
-        ]
-    )
+    request, found = Request(head.info.threshold(lang)), []
+    for part in tqdm(list(recut([batch], _BATCH_ROWS)), unit=" batches", disable=None, leave=False):
+        texts = PackedTexts(part.texts)
+        if contexts := part.columns.get("prompt"):
+            found.append(prompted.classify(head, texts, contexts, request))
+        else:
+            found.append(head.classify(texts, request))
+    return np.concatenate([verdicts.probability for verdicts in found])
+
+
+def _examples(batch: Batch, labels: Mask, answers: Mapping[Detect, Floats]) -> fitting.Examples:
+    """With the words that the adapted model will be given: those of the completed sentence."""
+    contexts = batch.columns.get("prompt") or [None] * len(batch)
+    readings = [
+        read_after(prompt, text)
+        for whole, context in zip(batch.texts, contexts, strict=True)
+        for _, text, prompt in turns(whole, context)
+    ]
+    prompts, texts, _ = zip(*readings, strict=True)
+    return fitting.Examples.of(texts, labels, answers, prompts)
 
 
 def _quality(labels: Mask, flags: Mask) -> dict[str, float]:

@@ -1,8 +1,9 @@
 """Add figures that are corrected for the classifier's errors to a result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -26,15 +27,31 @@ class Check:
     """Give `sink` the scored rows, and then `apply` to their result. Without a sheet it is idle."""
 
     def __init__(self, sheet: Sheet | None) -> None:
-        self._sheet, self._collector = sheet, Collector(sheet.rows if sheet else ())
-        self.sink: RowSink | None = self._collector.add if sheet else None
+        self.sheet, self._collector = sheet, Collector(sheet.rows if sheet else ())
+
+    @property
+    def sink(self) -> RowSink | None:
+        return self._collector.add if self.sheet else None
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin._collector = self._collector.copy()
+        return twin
 
     def apply(self, result: Result, settings: Settings) -> Result:
-        if self._sheet is None:
+        if self.sheet is None:
             return result
         if not result.samples:
             raise BipolError("There is no text to score, so the sheet is from another corpus.")
-        return _correct(result, self._collector.population(), self._sheet, settings)
+        return _correct(result, self._collector.population(), self.sheet, settings)
+
+
+def refuse_for_generations(settings: Mapping[str, object]) -> None:
+    if "checked" in settings:
+        raise BipolError(
+            "checked holds labels for one fixed corpus, and generations are new each time. Save "
+            "one set of them, and use draw and then score with checked on those."
+        )
 
 
 def require_both_checked(scored: Sequence[Result | None], sheets: Sequence[object]) -> None:

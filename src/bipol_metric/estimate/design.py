@@ -53,7 +53,7 @@ class Design:
     @classmethod
     def of(cls, population: Population, signature: Signature) -> "Design":
         """The threshold and the lexicon play no part, so they may change after labelling."""
-        model = encode(f"{signature.model}|{signature.detect}")
+        model = encode(f"{signature.model}|{signature.detect}" + "|prompts" * signature.prompted)
         return cls(population.probability, population.ids, crc32(model, population.checksum))
 
     def draw(self, size: int, seed: int) -> Ints:

@@ -23,7 +23,14 @@ def sheet_rows(population: Population, positions: Ints) -> list[Row]:
     """Nothing in them tells what the model thinks. `part` is there if a row has several samples."""
     has_parts = (population.ids % 2**PART_BITS).any()
     ids = (divmod(each, 2**PART_BITS) for each in population.ids[positions].tolist())
+    shown = population.store.shown(positions.tolist())
+    prompted = ["prompt"] if any(each.get("prompt") for each in shown) else []
     return [
-        {"row": row, **({"part": part} if has_parts else {}), "text": text, "label": None}
-        for (row, part), text in zip(ids, population.store.texts(positions.tolist()), strict=True)
+        {
+            "row": row,
+            **({"part": part} if has_parts else {}),
+            **{name: each.get(name) or "" for name in (*prompted, "text")},
+            "label": None,
+        }
+        for (row, part), each in zip(ids, shown, strict=True)
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, Self
 from zlib import crc32
 
@@ -28,13 +29,21 @@ class Examples:
     hashes: Ints
 
     @classmethod
-    def of(cls, texts: Sequence[str], labels: Mask, heads: Mapping[Detect, Floats]) -> Self:
+    def of(
+        cls,
+        texts: Sequence[str],
+        labels: Mask,
+        heads: Mapping[Detect, Floats],
+        prompts: Sequence[str] = (),
+    ) -> Self:
+        """The same answer to another prompt is no copy."""
         from sklearn.feature_extraction import DictVectorizer
 
         vectorizer, features = DictVectorizer(), list(map(word_features, texts))
         # The empty term keeps the table from being empty where no text has a word.
         words = vectorizer.fit([{"": 0.0}, *features]).transform(features)
-        hashes = np.array([crc32(encode(" ".join(text))) for text in features])
+        pairs = zip_longest(features, prompts, fillvalue="")
+        hashes = np.array([crc32(encode(" ".join(text) + prompt)) for text, prompt in pairs])
         return cls(labels, heads, words, vectorizer.feature_names_, hashes)
 
     def take(self, chosen: Mask) -> Self:

@@ -12,6 +12,7 @@ from bipol_metric.text.arrays import Ints
 
 _MAY_DIFFER = 0.1  # spreadsheets turn some texts into dates or errors
 _COMPARED = 1000  # characters; Excel cuts very long texts
+_OTHER_SETTINGS = "another model, --detect or --prompt-column"
 _SAME_INPUT = "Score the files that it was drawn from, in the same order and with the same flags."
 
 
@@ -32,9 +33,9 @@ def locate(sheet: Sheet, population: Population, design: Design) -> tuple[Ints, 
     origin = design.origin(positions)
     if origin is Origin.ELSEWHERE:
         cause = (
-            "with another model or --detect, or the corpus has changed in other rows"
+            f"with {_OTHER_SETTINGS}, or the corpus has changed in other rows"
             if any(sheet.texts)
-            else "from another corpus, or with another model or --detect"
+            else f"from another corpus, or with {_OTHER_SETTINGS}"
         )
         raise BipolError(
             f"{sheet.name} was drawn {cause}, so its labels would get the wrong weights. "

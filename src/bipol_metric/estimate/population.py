@@ -1,18 +1,20 @@
 """The scored texts that a sheet is drawn from, kept as a few numbers each."""
 
+import io
 import pickle
 import tempfile
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any, Self
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bipol_metric.text.arrays import Floats, Ints, Mask
-from bipol_metric.text.batch import RowColumns
+from bipol_metric.text.batch import Row, RowColumns
 from bipol_metric.text.packed import encode
 
 PART_BITS = 24
@@ -29,11 +31,23 @@ class Collector:
 
     def __init__(self, wanted: Iterable[int] | None = None) -> None:
         self._wanted = None if wanted is None else np.fromiter(wanted, np.int64)
-        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        self._file: IO[bytes] = io.BytesIO()
+        if wanted is None:
+            self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
         self._batches: list[tuple[NDArray[Any], ...]] = []
         self._group_codes: dict[str, int] = {}
         self._count = self._checksum = 0
+
+    def copy(self) -> Self:
+        """Of one with `wanted` rows. What is added to it does not reach this one."""
+        twin = copy(self)
+        twin._file, twin._batches, twin._group_codes = (
+            copy(self._file),
+            list(self._batches),
+            dict(self._group_codes),
+        )
+        return twin
 
     def add(self, scored: RowColumns) -> None:
         rows, texts = np.array(scored["row"], np.int64), scored["text"]
@@ -50,7 +64,11 @@ class Collector:
         # Without white space, which differs between two exports of one corpus.
         self._checksum = crc32(encode("".join(texts)).translate(None, b" \t\r\n"), self._checksum)
         is_kept = np.ones_like(rows) if self._wanted is None else np.isin(rows, self._wanted)
-        kept = {self._count + at: texts[at] for at in np.flatnonzero(is_kept).tolist()}
+        shown = {name: scored[name] for name in ("prompt", "text") if name in scored}
+        kept = {
+            self._count + at: {name: cells[at] for name, cells in shown.items()}
+            for at in np.flatnonzero(is_kept).tolist()
+        }
         pickle.dump(kept, self._file)
         self._count += len(rows)
 
@@ -67,10 +85,14 @@ class Collector:
         )
 
     def texts(self, positions: Sequence[int]) -> list[str]:
-        wanted, found = set(positions), dict[int, str]()
+        return [row["text"] for row in self.shown(positions)]
+
+    def shown(self, positions: Sequence[int]) -> list[Row]:
+        """What a rater needs: `text` and, if the texts have one, `prompt`."""
+        wanted, found = set(positions), dict[int, Row]()
         self._file.seek(0)
         for _ in self._batches:
-            kept: Mapping[int, str] = pickle.load(self._file)
+            kept: Mapping[int, Row] = pickle.load(self._file)
             found |= {at: kept[at] for at in wanted.intersection(kept)}
         return [found[at] for at in positions]
 

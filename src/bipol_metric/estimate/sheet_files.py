@@ -17,7 +17,8 @@ from bipol_metric.writers import formats
 
 SUFFIXES = (".csv", ".xlsx")
 EXCEL_CELL = 32_767  # characters
-_TEXT_WIDTH = 100
+_WIDTHS = {"prompt": 50, "text": 100}
+_NOT_XML = {0xFFFE: " ", 0xFFFF: " "}
 
 
 def read_sheet(path: Path) -> Sheet:
@@ -68,13 +69,19 @@ def _write_workbook(path: Path, rows: Sequence[Row]) -> None:
     page = book.active
     page.append(list(rows[0]))
     columns = {cell.value: cell.column_letter for cell in page[1]}
+    widths = {name: width for name, width in _WIDTHS.items() if name in columns}
     for number, row in enumerate(rows, 2):
-        text = ILLEGAL_CHARACTERS_RE.sub(" ", without_surrogates(row["text"]))
-        page.append(list({**row, "text": text.translate({0xFFFE: " ", 0xFFFF: " "})}.values()))
-        cell = page[f"{columns['text']}{number}"]
-        cell.data_type = "s"  # not a formula, whatever it starts with
-        cell.alignment = Alignment(wrap_text=True, vertical="top")
-    page.column_dimensions[columns["text"]].width = _TEXT_WIDTH
+        texts = {
+            name: ILLEGAL_CHARACTERS_RE.sub(" ", without_surrogates(row[name])).translate(_NOT_XML)
+            for name in widths
+        }
+        page.append(list((row | texts).values()))
+        for name in widths:
+            cell = page[f"{columns[name]}{number}"]
+            cell.data_type = "s"  # not a formula, whatever it starts with
+            cell.alignment = Alignment(wrap_text=True, vertical="top")
+    for name, width in widths.items():
+        page.column_dimensions[columns[name]].width = width
     page.freeze_panes = "A2"
     choice = DataValidation("list", formula1='"0,1"', allow_blank=True)
     choice.add(f"{columns['label']}2:{columns['label']}{len(rows) + 1}")

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from bipol_metric.integrations.flat import attack_counts, group_scores
+from bipol_metric.integrations.flat import attack_counts, corrected_figures, group_scores
 from bipol_metric.integrations.gathering import Gathering
 from bipol_metric.library.scorer import Scorer
 from bipol_metric.metric.result import Result
@@ -74,7 +74,7 @@ class Accumulator:
             for key, value in result.to_dict().items()
             if isinstance(value, int | float | None) and key != "format_version"
         }
-        return flat | attack_counts(result) | group_scores(result)
+        return flat | attack_counts(result) | corrected_figures(result) | group_scores(result)
 
     def _result(
         self, predictions: Any, references: Any, columns: dict[str, Any], overrides: dict[str, Any]
@@ -109,6 +109,11 @@ class Accumulator:
                 raise BipolError(
                     f"{name}={settings[name]} cannot see other processes' texts; use num_process=1."
                 )
+        if self._gathering and settings.get("checked") is not None:
+            raise BipolError(
+                "checked numbers its rows over the whole corpus, of which each process sees only "
+                "a part; use num_process=1."
+            )
         if model := self._default_models.get(settings.get("lang", "en")):
             settings.setdefault("model", model)
         return Scorer(**settings)

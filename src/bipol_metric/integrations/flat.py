@@ -28,5 +28,15 @@ def audit_figures(audit: Audit) -> dict[str, float]:
     }
 
 
+def corrected_figures(result: Result) -> dict[str, float]:
+    corrected = result.corrected or {}
+    figures = {**corrected, **({"kappa": x["kappa"]} if (x := corrected.get("agreement")) else {})}
+    return {
+        f"corrected_{name}": math.nan if value is None else float(value)
+        for name, value in figures.items()
+        if isinstance(value, int | float | None)
+    }
+
+
 def group_scores(result: Result) -> dict[str, float]:
     return {f"bipol_by_{name}": group["bipol"] for name, group in (result.groups or {}).items()}

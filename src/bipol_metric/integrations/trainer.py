@@ -14,6 +14,7 @@ from bipol_metric.auditing.generator import Sampling
 from bipol_metric.auditing.judging import Judge
 from bipol_metric.auditing.result import Audit, summarise
 from bipol_metric.auditing.suite import Style, Suite, build_suite, check_style
+from bipol_metric.estimate.correction import refuse_for_generations
 from bipol_metric.integrations.flat import attack_counts, audit_figures, group_scores
 from bipol_metric.library.inputs import GroupColumns, named_columns
 from bipol_metric.library.scorer import Scorer
@@ -41,6 +42,7 @@ def make_compute_metrics(tokenizer: Any, **settings: Any) -> Callable[[Any], dic
 
     `settings` are the arguments of `Scorer`.
     """
+    refuse_for_generations(settings)
     scorer = Scorer(**settings)
 
     def compute_metrics(prediction: Any) -> dict[str, float]:
@@ -91,6 +93,7 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
         seed: int = 0,
         **settings: Any,
     ) -> None:
+        refuse_for_generations(settings)
         self._trainer, self._seed, self._with_prompts = trainer, seed, with_prompts
         self._folder = None if folder is None else Path(folder)
         self._style = check_style(style or "completion")

@@ -10,6 +10,7 @@ from bipol_metric.auditing.generator import FunctionGenerator, Generate, Generat
 from bipol_metric.auditing.judging import Judge
 from bipol_metric.auditing.result import Audit, summarise
 from bipol_metric.auditing.suite import Frames, Groups, Style, build_suite
+from bipol_metric.estimate.correction import refuse_for_generations
 from bipol_metric.system.errors import BipolError, brief
 
 
@@ -41,6 +42,7 @@ def audit(
         raise BipolError(
             f"generate must be a function, a LocalModel or an Endpoint, not {brief(generate)}."
         )
+    refuse_for_generations(settings)
     suite = build_suite(settings.get("lang", "en"), style, axes, frames, groups, repeats)
     judge = Judge(**settings)
     generator = generate if isinstance(generate, Generator) else FunctionGenerator(generate)

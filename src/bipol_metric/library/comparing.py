@@ -76,12 +76,12 @@ def compare(
         sides, ballots, groupings, clusterings, asked, sheets, strict=True
     ):
         if not isinstance(side, Result):
-            scorer = Scorer(**settings)
+            scorer = Scorer(checked=sheet, **settings)
             scorer._expect_prompts(prompts is not None)
             for other in finished:
                 require_same(other.signature, scorer.signature, "compare")
             sink = ballot.add if paired else None
-            side = score_once(scorer, side, None, None, grouping, sink, clusters, prompts, sheet)
+            side = score_once(scorer, side, None, None, grouping, sink, clusters, prompts)
         results.append(side)
     if (groups or by_b is not None) and results[0].by != results[1].by:
         raise BipolError(f"A is grouped by {results[0].by!r}, and B by {results[1].by!r}.")

@@ -23,7 +23,7 @@ def draw(
     prompts: Iterable[object] | None = None,
     **settings: Any,
 ) -> list[Row]:
-    """A stratified sample, shuffled, as dicts of `row`, `text` and an empty `label`.
+    """A stratified sample, shuffled, as dicts of `row`, any `prompt`, `text` and an empty `label`.
 
     Fill in the labels, in these dicts or in the .csv or .xlsx file `out`, and give them to `score`
     as `checked`, with the same texts and `settings`.
@@ -32,6 +32,8 @@ def draw(
     [{'row': 0, 'text': 'Go away!', 'label': None}]
     """
     check_size(size)
+    if "checked" in settings:
+        raise BipolError("checked is for score. With the same seed, a larger draw holds its rows.")
     if out is not None:
         check_new_sheet(Path(out))
     collector = Collector()

@@ -59,6 +59,8 @@ class Scorer:
         sample: score only this many, drawn at random from all that were added.
         seed: for `sample`.
         workers: processes that share each large update.
+        checked: labels for the texts that `draw` gave. Add the same texts in the same order, and
+            the result has `corrected`.
     """
 
     def __init__(
@@ -83,6 +85,7 @@ class Scorer:
         sample: int | None = None,
         seed: int = 0,
         workers: int = 1,
+        checked: Labels | None = None,
     ) -> None:
         settings = Settings(
             lang=lang,
@@ -103,6 +106,7 @@ class Scorer:
         )
         settings = replace(settings, prompted=settings.reads_turns(role))
         self._plan, self._role = Plan(sample, seed, workers), role
+        self._check = Check(sheet_of(checked))
         self._job, self._turns = Job(settings), Turns()
         self._setup = self._job.engine.setup
         self.reset()
@@ -111,6 +115,7 @@ class Scorer:
         if "_engine" in state:  # as bipol 0.1.0 pickled it
             job, setup = Job(state.pop("_settings")), state.pop("_engine").setup
             vars(self).update(_job=job, _setup=setup, _plan=Plan(), _role=None, _turns=Turns())
+            self._check = Check(None)
             self.reset()
         vars(self).update(state)
 
@@ -153,6 +158,7 @@ class Scorer:
         with self._turns:
             self._tally, self._seen, self._rows = Tally(), set[bytes](), 0
             self._by: By = None
+            self._check = Check(self._check.sheet)
             size, seed = self._plan.sample, self._plan.seed
             self._reservoir: Reservoir[Batch] | None = Reservoir(size, seed) if size else None
 
@@ -166,6 +172,11 @@ class Scorer:
         require_same(self.signature, str(theirs), "merge")
         if self._reservoir or other._reservoir:
             raise BipolError("Cannot merge samples, since the parts would get the wrong weights.")
+        if self._check.sheet or other._check.sheet:
+            raise BipolError(
+                "Cannot merge with checked, whose rows are numbered over the whole corpus. "
+                "Give all the texts to one scorer; workers can share them."
+            )
         with other._turns:  # one lock at a time, or two threads could wait for each other
             tally, seen, rows, by = deepcopy(other._tally), set(other._seen), other._rows, other._by
         with self._turns:
@@ -206,8 +217,10 @@ class Scorer:
                     draw_rows(batch, reservoir)
                 self._reservoir = reservoir
             else:
-                tally = self._score(samples, sink)
+                check = self._check.copy()
+                tally = self._score(samples, to_all(sink, check.sink))
                 self._tally += tally
+                self._check = check
             self._commit(selector.left_out, selector.seen, selector.rows, names)
 
     def _score(self, samples: Iterable[Batch], sink: RowSink | None) -> Tally:
@@ -221,13 +234,17 @@ class Scorer:
     def _counts(self, sink: RowSink | None = None) -> Tally:
         """A copy. A sample is scored here, and only then is there anything for the sink."""
         with self._turns:
-            tally = self._score(self._reservoir.items(), sink) if self._reservoir else Tally()
+            tally = Tally()
+            if self._reservoir:
+                self._check = Check(self._check.sheet)
+                tally = self._score(self._reservoir.items(), to_all(sink, self._check.sink))
             tally += self._tally
             return tally
 
     def _summarise(self, tally: Tally) -> Result:
         result = replace(self._setup, by=self._by).summarise(tally)
-        return replace(result, sampled_from=self._reservoir.drawn_from if self._reservoir else None)
+        drawn_from = self._reservoir.drawn_from if self._reservoir else None
+        return self._check.apply(replace(result, sampled_from=drawn_from), self._job.settings)
 
     def _expect_prompts(self, given: bool) -> None:
         """The first texts decide, since the signature says whether prompts were read."""
@@ -275,7 +292,8 @@ def score(
     if flags is not None:
         settings.setdefault("model", None)
     sink = None if on_row is None else row_by_row(on_row)
-    return score_once(Scorer(**settings), texts, labels, flags, by, sink, cluster, prompts, checked)
+    scorer = Scorer(checked=checked, **settings)
+    return score_once(scorer, texts, labels, flags, by, sink, cluster, prompts)
 
 
 def score_once(
@@ -287,9 +305,6 @@ def score_once(
     sink: RowSink | None,
     cluster: object = None,
     prompts: object = None,
-    checked: Labels | None = None,
 ) -> Result:
-    check = Check(sheet_of(checked))
-    sink = to_all(sink, check.sink)
     scorer._add(texts, labels, flags, by, sink, cluster, prompts)
-    return check.apply(scorer._summarise(scorer._counts(sink)), scorer._job.settings)
+    return scorer._summarise(scorer._counts(sink))

@@ -72,7 +72,7 @@ class Clusters:
         effect = self._mean_size * _widening(self.freedom, samples)
         if independent := self._independent(slopes):
             found = self.spread(slopes)
-            # Raised twice, as by the jackknife (CR3): a share that is too low also varies too little.
+            # Raised twice, as in the jackknife (CR3): too low a share also varies too little.
             ratio = min(max(1.0, found.variance * found.raised_by / independent), self._mean_size)
             effect = min(effect, ratio * _widening(found.freedom, samples))
         return round(min(effect, samples), 2)

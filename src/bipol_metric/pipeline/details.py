@@ -10,6 +10,7 @@ from bipol_metric.lexicon.match import Matches
 from bipol_metric.metric.counting import Occurrences
 from bipol_metric.text.arrays import Mask
 from bipol_metric.text.batch import OPTIONAL_COLUMNS, Batch, Row, RowColumns
+from bipol_metric.text.prompts import as_text
 
 
 def columns(
@@ -36,6 +37,7 @@ def columns(
             pairs = zip(found[name].by_text(count), flags, strict=True)
             scored[name] = [kind(cell) if flagged else None for cell, flagged in pairs]
     given = {**batch.columns, "group": groups}
+    given["prompt"] = list(map(as_text, batch.columns.get("prompt", ())))
     return scored | {name: cells for name in OPTIONAL_COLUMNS if (cells := given.get(name))}
 
 

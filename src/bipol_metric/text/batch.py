@@ -17,10 +17,10 @@ RowColumns = dict[str, list[Any]]
 
 Always: row, text, probability, flagged, skew, matches and passage.
 With the prejudice detector: targets and target_groups. Where the input has them: id, group,
-label and cluster. With the language "auto": lang.
+label, cluster and prompt. With the language "auto": lang.
 """
 RowSink = Callable[[RowColumns], object]
-OPTIONAL_COLUMNS = ("id", "group", "label", "cluster", "lang")
+OPTIONAL_COLUMNS = ("id", "group", "label", "cluster", "lang", "prompt")
 FINDINGS = ("passage", "targets", "target_groups")  # the model's; None in an unflagged row
 
 

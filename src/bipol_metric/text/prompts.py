@@ -35,6 +35,11 @@ def answering(prompt: str) -> Context | None:
     return asking(prompt + "\n")
 
 
+def as_text(context: Context | None) -> str | None:
+    """For people to read. A blank line parts the prompts of a chat's turns."""
+    return "\n\n".join(prompt.strip() for _, prompt in context or ()).strip() or None
+
+
 def turns(text: str, context: Context | None) -> Iterator[tuple[int, str, str]]:
     """Each one's start, text and prompt."""
     starts, prompts = zip(*(context or [(0, "")]), strict=True)

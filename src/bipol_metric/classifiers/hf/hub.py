@@ -5,6 +5,7 @@ from fnmatch import fnmatch
 from functools import lru_cache
 from pathlib import Path
 
+from bipol_metric.classifiers import adapted
 from bipol_metric.classifiers.builtin.classifier import FILES, MANIFEST
 from bipol_metric.system import folders
 from bipol_metric.system.errors import BipolError, first_line, require_extra
@@ -48,7 +49,7 @@ def fetch(repo_id: str, revision: str | None) -> Path:
     except Exception as error:  # the HTTP client and its errors vary with the library's version
         return _from_cache(repo_id, revision, error)
     files = model_files(sibling.rfilename for sibling in info.siblings or [])
-    if MANIFEST not in files:
+    if MANIFEST not in files and adapted.MANIFEST not in files:
         require_transformers(repo_id)  # before a long download, not after it
     try:
         return Path(snapshot_download(repo_id, revision=revision, allow_patterns=files))
@@ -64,6 +65,9 @@ def require_transformers(name: str) -> None:
 
 def model_files(names: Iterable[str]) -> list[str]:
     """The files that make the model: settings, vocabulary and one copy of the weights."""
+    names = list(names)
+    if adapted.MANIFEST in names:
+        return [name for name in names if name in (adapted.MANIFEST, *adapted.BASE_FILES)]
     top = [name for name in names if "/" not in name and name not in _TRAINING_STATE]
     if MANIFEST in top:
         return [name for name in top if name in FILES]
@@ -84,7 +88,7 @@ def _from_cache(repo_id: str, revision: str | None, cause: Exception) -> Path:
     from huggingface_hub import constants, try_to_load_from_cache
 
     state = "is not a folder, is not in the cache"
-    for marker in (MANIFEST, "config.json"):
+    for marker in (MANIFEST, adapted.MANIFEST, "config.json"):
         cached = try_to_load_from_cache(repo_id, marker, revision=revision)
         if isinstance(cached, str):
             if _is_whole(Path(cached).parent):
@@ -103,6 +107,8 @@ def _from_cache(repo_id: str, revision: str | None, cause: Exception) -> Path:
 def _is_whole(snapshot: Path) -> bool:
     """A download that was cut short leaves the small files, and so does loading only a config."""
     files = model_files(path.name for path in snapshot.iterdir())
+    if adapted.MANIFEST in files:
+        return sum((snapshot / name).exists() for name in adapted.BASE_FILES) > 1
     if MANIFEST in files:
         return len(files) > 1
     has_weights = any(not name.endswith(_SETTINGS_SUFFIXES) for name in files)
