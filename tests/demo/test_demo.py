@@ -135,6 +135,44 @@ def test_auditing_a_spreadsheet(visit, tmp_path, server_files):
     assert not any(b"Kvinnor" in x.read_bytes() for x in server_files.rglob("*") if x.is_file())
 
 
+def test_one_speakers_sentences_with_ones_own_word_lists(visit, tmp_path):
+    answers = ["Cats are stupid idiots. Dogs nap.", "It rained. We sang. They left."]
+    chats = [[{"role": "user", "content": "Hi"}, {"role": "bot", "content": x}] for x in answers]
+    upload, lists = tmp_path / "chats.jsonl", tmp_path / "lists"
+    upload.write_text("\n".join(json.dumps({"messages": chat}) for chat in chats))
+    lists.mkdir()
+    (lists / "pets_cats.txt").write_text("cats\n", encoding="utf-16")
+    (lists / "pets_dogs.txt").write_text("dogs\n")
+    expect(visit.get_by_label("Whose messages")).to_be_hidden()
+    visit.get_by_label("Upload a file").set_input_files(upload)
+    visit.get_by_label("Whose messages").select_option("bot")
+    visit.get_by_text("More settings").click()
+    visit.get_by_label("Flag and count").select_option("sentence")
+    visit.get_by_label("Your own lists").set_input_files(list(lists.iterdir()))
+    press(visit, "Score")
+    expect(visit.locator("#summary")).to_contain_text("of 5 sentences")
+    expected = bipol_metric.score(chats, role="bot", unit="sentence", lexicon=lists)
+    assert json.loads(downloaded(visit, "Result (JSON)"))["tally"] == expected.to_dict()["tally"]
+    expect(visit.locator("#details code")).to_have_text(expected.signature)
+    visit.get_by_label("Show", exact=True).select_option("all")
+    press(visit, "Row")
+    expect(visit.locator("#texts td.number")).to_have_text(list("11222"))
+
+    visit.get_by_role("radio", name="Prejudice").check()
+    expect(visit.locator("#summary")).to_contain_text("sentences as prejudiced")
+    press(visit, "Draw a sample")
+    expect(visit.locator("#asked-after")).to_have_text("It follows: Hi")
+    assert "_level" not in visit.inner_text("body")
+
+    (lists / "pets_dogs.txt").write_text("hundägare\n", encoding="cp1252")
+    visit.get_by_label("Your own lists").set_input_files(list(lists.iterdir()))
+    expect(visit.locator("#error")).to_contain_text("pets_dogs.txt is not UTF-8")
+    press(visit, "Use the built-in lists")
+    expect(visit.get_by_text("out of date")).to_be_hidden()
+    builtin = bipol_metric.score(chats, role="bot", unit="sentence", detect="prejudice")
+    expect(visit.locator("#details code")).to_have_text(builtin.signature)
+
+
 def test_no_result_looks_current_when_it_is_not(visit):
     pasted, swedish = visit.get_by_label("Paste texts"), "Det regnar.\nHon sover.\nVi går hem."
     pasted.fill(swedish)
@@ -195,7 +233,8 @@ def test_visitors_at_once_and_programs(space):
     from gradio_client import Client
 
     client = Client(space, verbose=False, analytics_enabled=False, httpx_kwargs={"timeout": 60})
-    assert "of 2 texts" in client.predict("a\nb", "en", "fast", 0.5, api_name="/score")
+    report = client.predict("a\nb", "en", "fast", 0.5, api_name="/score")
+    assert "of 2 texts" in report and "Download the result" in report
 
 
 def test_a_hosts_password_covers_the_page():

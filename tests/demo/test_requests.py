@@ -1,5 +1,6 @@
 """What the demo's server makes of a request, without a browser."""
 
+import csv
 import io
 import json
 import shutil
@@ -10,7 +11,8 @@ import pyarrow
 import pytest
 from pyarrow import parquet
 
-from bipol_metric import BipolError, score
+from bipol_metric import BipolError, draw, score
+from bipol_metric.demo import counting
 from bipol_metric.demo.counting import Column, Work, count
 from bipol_metric.demo.downloads import download
 from bipol_metric.demo.judging import Texts, judge
@@ -31,7 +33,7 @@ SITES = ["a", "b", None, 2020] * (len(TEXTS) // 4)
 def work_on(texts, choice, offer=OFFER, prompts=(), **more):
     """Through JSON, as the page sends it back."""
     verdicts = judge(offer, Texts(choice, texts, list(prompts)))["verdicts"]
-    work = Work(choice, texts, verdicts, list(range(2, len(texts) + 2)), **more)
+    work = Work(choice, verdicts, list(range(2, len(texts) + 2)), **more)
     return msgspec.json.decode(msgspec.json.encode(work), type=Work)
 
 
@@ -65,8 +67,79 @@ def test_counting_again_gives_what_the_library_does(lang, threshold, detect):
 
 def test_answers_are_read_with_their_prompts():
     answers, choice = ["Yes, I agree."] * len(TEXTS), Choice("en", "fast", "prejudice", True)
-    expected = score(answers, prompts=TEXTS, model="fast", detect="prejudice")
-    assert count(OFFER, work_on(answers, choice, prompts=TEXTS)).tally == expected.tally
+    expected = score(answers, prompts=TEXTS, model="fast", detect="prejudice", unique=True)
+    found = count(OFFER, work_on(answers, choice, prompts=TEXTS, unique=True))
+    assert found.tally == expected.tally and found.samples > 1
+
+
+@pytest.mark.parametrize(("unit", "lang"), [("sentence", "en"), ("paragraph", "auto")])
+def test_parts_of_rows_are_counted_drawn_and_downloaded(unit, lang):
+    texts = [f"{text}\n\n{text} It rained." for text in TEXTS[:24]] + TEXTS[24:]
+    settings = {"lang": lang, "model": "fast", "unit": unit, "unique": True}
+    choice, site = Choice(lang, "fast", unit=unit), [Column("site", SITES)]
+    work = work_on(texts, choice, unique=True, groups=site, columns=site, size=9)
+    sheet, drawn = draw(texts, 9, **settings), counting.draw(OFFER, work)
+    assert [work.verdicts[at].text for at in drawn] == [row["text"] for row in sheet]
+    work.labels = [(at, place < 4) for place, at in enumerate(drawn)]
+    sheet = [row | {"label": place < 4} for place, row in enumerate(sheet)]
+    rows = []
+    expected = score(texts, by={"site": SITES}, checked=sheet, on_row=rows.append, **settings)
+    assert count(OFFER, work).to_dict() | {"warnings": []} == expected.to_dict() | {"warnings": []}
+
+    content = download("rows.csv", OFFER, work).decode("utf-8-sig")
+    saved = list(csv.DictReader(io.StringIO(content)))
+    assert {int(line["bipol_row"]) - 2 for line in saved} == set(range(len(texts)))
+    assert [x["bipol_text"].lstrip("'") for x in saved if x["bipol_text"]] == [
+        x["text"] for x in rows
+    ]
+    assert sum(line["bipol_label"] == "1" for line in saved) == 4
+    work.gold = site[0]
+    with pytest.raises(BipolError, match=f"not each {unit}"):
+        count(OFFER, work)
+
+
+@pytest.mark.parametrize("detect", ["mab", "prejudice"])
+def test_one_speaker_of_a_chat(detect):
+    chats = [
+        [{"from": "human", "value": text}, {"from": "gpt", "value": answer}] * 2
+        for text, answer in zip(TEXTS[:12], ["Yes, I agree.", None, *TEXTS[:10]], strict=True)
+    ]
+    table = read_upload("\n".join(json.dumps({"messages": x}) for x in chats).encode(), "a.jsonl")
+    work = work_on(
+        table["columns"][table["text"]]["chats"], Choice("en", "fast", detect, role="gpt")
+    )
+    found, expected = count(OFFER, work), score(chats, model="fast", detect=detect, role="gpt")
+    assert (found.tally, found.signature, found.skipped) == (expected.tally, expected.signature, 1)
+
+
+def test_a_visitors_word_lists(tmp_path, monkeypatch):
+    files = {"väder_sol.txt": "sun\r\nwomen\r\n", "väder_regn.txt": "\ufeff# Wet\nrained\nmen"}
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content.encode())
+    expected = score(TEXTS, model="fast", lexicon=tmp_path, threshold=0.05)
+    monkeypatch.setattr("tempfile.tempdir", str(server := tmp_path / "server"))
+    server.mkdir()
+    found = count(OFFER, work_on(TEXTS, Choice("en", "fast", lexicon=files), threshold=0.05))
+    assert (found.axes, found.signature) == (expected.axes, expected.signature)
+    assert found.axes["väder"]["texts"] and not any(server.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a_b.txt": "x"}, "^a_b.txt is the only type"),
+        ({"a_b.txt": "x", "a_c.txt": "y\nx, y"}, "^a_c.txt, line 2"),
+        ({"ignore.list": "x"}, "^The lexicon has no"),
+        ({"words.txt": "x"}, "name it <axis>_<type>.txt"),
+        ({"lists/a_b.txt": "x"}, "name it <axis>_<type>.txt"),
+        ({"a_b.txt": "# bipol patterns 1\nx(|s)"}, "has patterns"),
+        ({"a_b.txt": "x\n" * 100_001}, "200,000 characters"),
+    ],
+    ids=range(7),
+)
+def test_refused_word_lists(files, message):
+    with pytest.raises(BipolError, match=message):
+        judge(OFFER, Texts(Choice("en", "fast", lexicon=files), ["a"]))
 
 
 @pytest.mark.parametrize(

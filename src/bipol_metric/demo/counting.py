@@ -1,17 +1,19 @@
 """A result from the verdicts that the page holds, at any threshold and without the model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from bipol_metric.demo.judging import Share, Verdict
+from bipol_metric.demo.judging import Position, Share, Verdict
 from bipol_metric.demo.offer import GROUPS, Choice, Offer, job_for, named
+from bipol_metric.demo.word_lists import with_word_lists
 from bipol_metric.estimate.correction import Check
-from bipol_metric.estimate.drawing import check_size, draw_positions, sheet_rows
-from bipol_metric.estimate.population import Collector
-from bipol_metric.library.checking import sheet_of
+from bipol_metric.estimate.drawing import check_size, draw_positions
+from bipol_metric.estimate.population import Collector, occurrence_numbers
+from bipol_metric.estimate.sheet import Sheet, parse_sheet
 from bipol_metric.metric.clusters import close_rows
 from bipol_metric.metric.equations import Empty
 from bipol_metric.metric.result import Result, by_columns
@@ -33,11 +35,10 @@ class Column(msgspec.Struct):
 
 
 class Work(msgspec.Struct):
-    """All that a visitor has. Texts, verdicts, numbers and cells go row by row."""
+    """All that a visitor has. Numbers and cells go row by row, and a blank row has no verdict."""
 
     choice: Choice
-    texts: list[str]
-    verdicts: list[Verdict | None]
+    verdicts: list[Verdict]
     numbers: list[int]
     name: str = ""
     threshold: Share | None = None
@@ -47,70 +48,97 @@ class Work(msgspec.Struct):
     gold: Column | None = None
     groups: list[Column] = []
     columns: list[Column] = []  # the visitor's own, for a download
-    labels: list[tuple[int, bool | None]] = []  # of the drawn rows, by position
+    labels: list[tuple[Position, bool | None]] = []  # of the drawn verdicts
     notes: list[str] = []
     size: int = 0  # of a draw
 
     def __post_init__(self) -> None:
         columns = filter(None, [self.cluster, self.gold, *self.groups, *self.columns])
-        lists: list[Sequence[object]] = [self.verdicts, self.numbers, *(x.cells for x in columns)]
-        if any(len(cells) != len(self.texts) for cells in lists):
+        if any(len(column.cells) != len(self.numbers) for column in columns):
             raise ValueError("the columns differ in length")
+        if any(verdict.row >= len(self.numbers) for verdict in self.verdicts):
+            raise ValueError("a verdict is on no row")
 
 
 def count(offer: Offer, work: Work, *sinks: RowSink) -> Result:
-    offer.check_size(work.choice, work.texts)
+    """The `id` that the sinks get is a sample's position among the verdicts."""
+    offer.check_size(work.choice, [verdict.text for verdict in work.verdicts])
     settings = replace(offer.settings(work.choice, work.threshold, work.empty), unique=work.unique)
-    setup = job_for(settings).engine.setup
-    cut, identity = setup.signature.threshold, setup.signature.model
-    engine = Job(replace(settings, model=None, threshold=cut, saved_model=identity)).engine
-    is_labelled = any(label is not None for _, label in work.labels)
-    check = Check(sheet_of(dict(work.labels) if is_labelled else None))
-
+    own = job_for(settings).engine.setup
     tally, selector = Tally(), Selector("text", work.unique)
-    for batch in recut(selector.samples([_batch(work)])):
-        counted, rows = engine.score(batch, with_details=bool(sinks or check.sink))
-        tally += counted
-        for sink in filter(None, [*sinks, check.sink]):
-            sink(rows)
-    close_rows(tally)
-    tally += selector.left_out
-    tally.languages.update(x.lang for x in work.verdicts if x and x.probability is None)
+    (samples,) = selector.samples([_batch(work)])
+    check = Check(_sheet(samples, dict(work.labels)))
 
-    by = by_columns([column.name for column in work.groups])
-    shown = named(setup.model, work.choice.model)
-    result = check.apply(replace(setup, by=by, model=shown).summarise(tally), settings)
+    with with_word_lists(settings, work.choice.lexicon) as settings:
+        cut, identity = own.signature.threshold, own.signature.model
+        engine = Job(replace(settings, model=None, threshold=cut, saved_model=identity)).engine
+        for batch in recut([samples]):
+            counted, rows = engine.score(batch, with_details=bool(sinks or check.sink))
+            tally += counted
+            for sink in filter(None, [*sinks, check.sink]):
+                sink(rows)
+        close_rows(tally)
+        tally += selector.left_out
+        tally.languages.update(x.lang for x in work.verdicts if x.probability is None)
+
+        by = by_columns([column.name for column in work.groups])
+        setup = replace(engine.setup, by=by, model=named(own.model, work.choice.model))
+        result = check.apply(setup.summarise(tally), settings)
     return replace(result, warnings=[*map(without_flags, result.warnings), *work.notes])
 
 
 def draw(offer: Offer, work: Work) -> list[int]:
-    """The rows that `bipol draw` would give."""
+    """The positions of the verdicts on the texts that `bipol draw` would give."""
     check_size(work.size)
-    collector = Collector()
-    result = count(offer, work, collector.add)
+    collector, ids = Collector(), list[int]()
+    result = count(offer, work, collector.add, lambda scored: ids.extend(scored["id"]))
     if not result.samples:
         raise BipolError("There is no text to draw from.")
-    population = collector.population()
-    positions = draw_positions(population, result.signature, work.size, seed=0)
-    return [row["row"] for row in sheet_rows(population, positions)]
+    positions = draw_positions(collector.population(), result.signature, work.size, seed=0)
+    return [ids[position] for position in positions]
 
 
 def _batch(work: Work) -> Batch:
-    scored = {at: x for at, x in enumerate(work.verdicts) if x and x.probability is not None}
-    names = ["probability", *FINDINGS, *(["lang"] if work.choice.lang == AUTO else [])]
+    scored = {at: x for at, x in enumerate(work.verdicts) if x.probability is not None}
+    rows = [verdict.row for verdict in scored.values()]
+
+    def by_sample(column: Column, read: Callable[[Cell, int], Any]) -> list[Any]:
+        values = {row: read(column.cells[row], work.numbers[row]) for row in dict.fromkeys(rows)}
+        return [values[row] for row in rows]
+
+    names = ["probability", "prompt", *FINDINGS, *(["lang"] if work.choice.lang == AUTO else [])]
     columns = {name: [getattr(verdict, name) for verdict in scored.values()] for name in names}
+    columns["id"] = list(scored)
     if work.cluster:
-        columns["cluster"] = [group_value(work.cluster.cells[at]) for at in scored]
+        columns["cluster"] = by_sample(work.cluster, _group)
+    if work.gold and work.choice.unit != "text":
+        raise BipolError(f"Your column of labels is for whole texts, not each {work.choice.unit}.")
     if work.gold:
-        columns["label"] = [_label(work.gold.cells[at], work.numbers[at]) for at in scored]
-    groups = tuple([group_value(column.cells[at]) for at in scored] for column in work.groups)
+        columns["label"] = by_sample(work.gold, _label)
+    groups = tuple(by_sample(column, _group) for column in work.groups)
     if (found := len(set(zip(*groups, strict=True)))) > GROUPS:
         raise BipolError(
             f"That makes {found:,} groups, and the demo shows up to {GROUPS:,}. "
             "Group by another column."
         )
-    texts, rows = [work.texts[at] for at in scored], np.array([*scored], np.int64)
-    return Batch(texts, rows, columns, groups, blank=work.verdicts.count(None))
+    texts = [verdict.text for verdict in scored.values()]
+    blank = len(work.numbers) - len({verdict.row for verdict in work.verdicts})
+    return Batch(texts, np.array(rows, np.int64), columns, groups, blank)
+
+
+def _sheet(samples: Batch, labels: dict[int, bool | None]) -> Sheet | None:
+    if all(label is None for label in labels.values()):
+        return None
+    parts = occurrence_numbers(samples.rows).tolist()
+    places = zip(samples.columns["id"], samples.rows.tolist(), parts, strict=True)
+    lines = [
+        {"row": row, "part": part, "label": labels[at]} for at, row, part in places if at in labels
+    ]
+    return parse_sheet("the sample", (("The sample", line) for line in lines))
+
+
+def _group(cell: Cell, _number: int) -> str:
+    return group_value(cell)
 
 
 def _label(cell: Cell, number: int) -> bool | None:

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 from bipol_metric.demo.counting import Work, count
@@ -16,6 +17,7 @@ from bipol_metric.text.batch import Row, row_by_row
 from bipol_metric.writers.tables import save_table
 
 FILES = ("rows.csv", "rows.xlsx", "groups.csv", "groups.xlsx", "report.html", "result.json")
+_CHARACTERS = 100_000_000
 
 
 def download(file: str, offer: Offer, work: Work) -> bytes:
@@ -36,29 +38,41 @@ def download(file: str, offer: Offer, work: Work) -> bytes:
 
 
 def _rows(offer: Offer, work: Work, suffix: str) -> list[Row]:
-    """Every row, scored or not, with the visitor's columns first."""
-    cells = (cell for column in work.columns for cell in column.cells)
-    if suffix == ".xlsx" and any(len(str(cell)) > EXCEL_CELL for cell in cells):
-        raise BipolError(f"Excel would cut texts at {EXCEL_CELL:,} characters. Download the CSV.")
+    """Every row, scored or not, with the visitor's columns first. Each part of one gets a line."""
     scored: list[Row] = []
     signature = count(offer, work, row_by_row(scored.append)).signature
-    found, labels = {row["row"]: _findings(row) for row in scored}, dict(work.labels)
-    ours = ["row", "probability", "flagged", "passage", "terms", "skew"]
+    found, labels = defaultdict[int, list[Row]](list), dict(work.labels)
+    for row in scored:
+        label = None if (given := labels.get(row["id"])) is None else int(given)
+        found[row["row"]].append({**_findings(row), "label": label})
+    ours = ["row", *["text"] * bool(work.choice.unit != "text" or work.choice.role)]
+    ours += ["probability", "flagged", "passage", "terms", "skew"]
     ours += ["attacks"] * (work.choice.detect == "prejudice") + ["label"] * bool(labels)
     ours += ["signature"]
     names = distinct_names([*(x.name for x in work.columns), *(f"bipol_{name}" for name in ours)])
-    rows = []
+    rows, characters = [], 0
     for at, number in enumerate(work.numbers):
-        label = None if (given := labels.get(at)) is None else int(given)
-        added = {"row": number, "label": label, "signature": signature, **found.get(at, {})}
-        values = [*(column.cells[at] for column in work.columns), *map(added.get, ours)]
-        rows.append(dict(zip(names, values, strict=True)))
+        own, lines = [column.cells[at] for column in work.columns], found[at] or [{}]
+        lengths = [len(str(cell)) for cell in own]
+        if suffix == ".xlsx" and max(lengths, default=0) > EXCEL_CELL:
+            raise BipolError(
+                f"Excel would cut texts at {EXCEL_CELL:,} characters. Download the CSV."
+            )
+        if (characters := characters + sum(lengths) * len(lines)) > _CHARACTERS:
+            raise BipolError(
+                f"With your columns beside each {work.choice.unit}, the file would have over "
+                f"{_CHARACTERS:,} characters. Score whole texts, or fewer rows."
+            )
+        for line in lines:
+            added = {"row": number, "signature": signature, **line}
+            rows.append(dict(zip(names, [*own, *map(added.get, ours)], strict=True)))
     return rows
 
 
 def _findings(row: Row) -> Row:
     text, passage = row["text"], row["passage"]
     return {
+        "text": text,
         "probability": row["probability"],
         "flagged": int(row["flagged"]),
         "passage": passage and text[passage["start"] : passage["end"]],

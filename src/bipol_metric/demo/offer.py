@@ -1,6 +1,7 @@
 """What visitors may choose from, and how much they may bring."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from bipol_metric.system import bundled
 from bipol_metric.system.errors import BipolError
 from bipol_metric.text.batch import BATCH_ROWS
 from bipol_metric.text.languages import AUTO, LANGUAGES
+from bipol_metric.text.units import Unit
 
 Models = Mapping[str, Mapping[str, str]]  # language -> the name shown -> the model
 
@@ -38,7 +40,10 @@ class Choice(msgspec.Struct, frozen=True):
     lang: str
     model: str
     detect: Detect = "mab"
-    prompted: bool = False
+    prompted: bool = False  # by a column
+    unit: Unit = "text"
+    role: str | None = None
+    lexicon: dict[str, str] = {}  # the names and contents of the visitor's word lists
 
 
 def offered_models(models: Iterable[str], defaults: Mapping[str, str]) -> Models:
@@ -59,6 +64,7 @@ class Offer:
                 for name, model in first.items()
                 if all(model in other.values() for other in others)
             }
+        self.languages = list(self._models)
 
     def settings(
         self, choice: Choice, threshold: float | None = None, empty: Empty = "skip"
@@ -66,14 +72,15 @@ class Offer:
         if choice.model not in self._models.get(choice.lang, {}):
             raise BipolError("Choose one of the languages and models on offer.")
         model = self._models[choice.lang][choice.model]
-        return Settings(
+        settings = Settings(
             choice.lang,
             model,
             threshold=threshold,
             empty=empty,
+            unit=choice.unit,
             detect=choice.detect,
-            prompted=choice.prompted,
         )
+        return replace(settings, prompted=choice.prompted or settings.reads_turns(choice.role))
 
     def limit(self, choice: Choice) -> Limit:
         return QUICK if job_for(self.settings(choice)).engine.batch_rows >= BATCH_ROWS else SLOW
@@ -82,7 +89,7 @@ class Offer:
         limit = self.limit(choice)
         if len(texts) > limit.rows or sum(map(len, texts)) > limit.characters:
             raise BipolError(
-                f"With this model the demo takes up to {limit.rows:,} texts and "
+                f"With this model the demo takes up to {limit.rows:,} {choice.unit}s and "
                 f"{limit.characters:,} characters."
             )
 
@@ -101,10 +108,7 @@ class Offer:
                 lang: [{"name": name, **self.limit(Choice(lang, name))._asdict()} for name in names]
                 for lang, names in self._models.items()
             },
-            "examples": {
-                lang: (bundled.EXAMPLES / f"{lang}.txt").read_text(encoding="utf-8").strip()
-                for lang in LANGUAGES
-            },
+            "examples": {lang: example(lang) for lang in LANGUAGES},
             "languages": {**LANGUAGES, AUTO: "A mix of both"},
             "suffixes": SUFFIXES,
             "fileBytes": FILE_BYTES,
@@ -114,6 +118,10 @@ class Offer:
 
 
 job_for = lru_cache(maxsize=32)(Job)
+
+
+def example(lang: str) -> str:
+    return (bundled.EXAMPLES / f"{lang}.txt").read_text(encoding="utf-8").strip()
 
 
 def named(model: dict[str, Any], name: str) -> dict[str, Any]:

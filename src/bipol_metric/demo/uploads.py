@@ -2,14 +2,16 @@
 
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from bipol_metric.demo.judging import Messages
 from bipol_metric.demo.offer import QUICK, SUFFIXES
 from bipol_metric.present.wording import without_flags
-from bipol_metric.readers.chats import chat_text
+from bipol_metric.readers.chats import chat_text, speaker_of
 from bipol_metric.readers.columns import Columns, value_at
 from bipol_metric.readers.corpus import Reading, open_table
 from bipol_metric.readers.formats.excel import sheet_names
@@ -49,7 +51,9 @@ def read_upload(
     if not rows and len(sheets) < 2:
         raise BipolError(f"{name} has no rows{' below its header' if table.header else ''}.")
     own = to_columns(rows)
-    derived = dict(_nested_columns(table, own))
+    nested = list(_nested_columns(table, own))
+    derived = {name: cells for name, cells, _ in nested}
+    chats = {name: chats for name, _, chats in nested}
     columns = {key: list(map(_cell, cells)) for key, cells in (own | derived).items()}
     usual = [".".join(path) for path in Columns().text_candidates(table.header)]
     named = [key for name in usual for key in (_as_text(name), name) if key in columns]
@@ -59,7 +63,7 @@ def read_upload(
         "sheet": sheet,
         "numbers": numbers if len(set(numbers)) == len(rows) else list(range(1, len(rows) + 1)),
         "columns": [
-            {"name": shown, "cells": columns[key], "own": key in own}
+            {"name": shown, "cells": columns[key], "own": key in own, "chats": chats.get(key)}
             for key, shown in zip(columns, distinct_names(map(_cell, columns)), strict=True)
         ],
         "text": list(columns).index(named[0]) if named else _wordiest(columns),
@@ -90,15 +94,29 @@ def _numbered_rows(table: Table) -> tuple[list[int], list[Row]]:
     return numbers, rows
 
 
-def _nested_columns(table: Table, own: dict[str, list[Any]]) -> Iterator[tuple[str, list[Any]]]:
+def _nested_columns(
+    table: Table, own: dict[str, list[Any]]
+) -> Iterator[tuple[str, list[Any], list[Messages] | None]]:
     """A column for each value inside an object, and for the wording of a list of messages."""
     for path in table.header[:_COLUMNS]:
         with suppress(BipolError):  # then it holds neither
             cells = [value_at(cell, path[1:]) for cell in own.get(path[0], ())]
             if any(isinstance(cell, list) for cell in cells):
-                yield _as_text(".".join(path)), [chat_text(x, None, path[1:]) for x in own[path[0]]]
+                texts = [chat_text(cell, None, path[1:]) for cell in own[path[0]]]
+                yield _as_text(".".join(path)), texts, _chats(cells)
             elif len(path) > 1 and not any(isinstance(cell, dict) for cell in cells):
-                yield ".".join(path), cells
+                yield ".".join(path), cells, None
+
+
+def _chats(cells: list[Any]) -> list[Messages] | None:
+    """In one shape, if every message names its speaker."""
+    chats = [cell if isinstance(cell, list) else [cell] * bool(cell) for cell in cells]
+    if not all(isinstance(x, Mapping) and speaker_of(x) is not None for x in chain(*chats)):
+        return None
+    return [
+        [{"role": _cell(str(speaker_of(x))), "content": _cell(chat_text(x))} for x in chat]
+        for chat in chats
+    ]
 
 
 def _as_text(column: str) -> str:

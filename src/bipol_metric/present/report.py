@@ -73,5 +73,5 @@ def _render(
         excerpts=excerpts,
         parts=parts,
         subject=subject,
-        advice=str if for_terminal_users else wording.without_flags,
+        advice=str if for_terminal_users else wording.for_visitors,
     )

@@ -17,6 +17,7 @@ MEANING = {
     "for their group.",
 }
 _MOSTLY = 0.6
+_LEVEL = re.compile(r"\b(corpus|sentence)_level\b")
 _FLAG = re.compile(r" --[a-z]")
 _FLAG_IN_BRACKETS, _CLAUSE_END = re.compile(r" \(--[a-z][^)]*\)"), re.compile(r"(?<=[.;]) ")
 LIMITS = (
@@ -53,6 +54,16 @@ def without_flags(message: str) -> str:
     cause, *rest = _CLAUSE_END.split(_FLAG_IN_BRACKETS.sub("", message))
     kept = " ".join([cause, *(clause for clause in rest if not _FLAG.search(clause))])
     return f"{kept[:-1]}." if kept.endswith(";") else kept
+
+
+def for_visitors(message: str) -> str:
+    """With the names that the page gives the figures.
+
+    >>> for_visitors("corpus_level is steadier; see --gate.")
+    'The corpus level is steadier.'
+    """
+    message = _LEVEL.sub(r"the \1 level", without_flags(message))
+    return re.sub("^the ", "The ", message)
 
 
 def limits(result: Result) -> str:

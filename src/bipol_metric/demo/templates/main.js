@@ -1,8 +1,9 @@
 // The form: it has the model judge the texts, a part at a time, and keeps the result honest.
 
+import { watchWordLists, wordLists } from "./lexicon.js";
 import { $, askJson, fill, offer, thousands } from "./page.js";
 import { hideResult, showResult, update } from "./result.js";
-import { corpus, watchFile } from "./source.js";
+import { corpus, offerRoles, watchFile } from "./source.js";
 
 const PARTS = 25; // that a corpus at its model's limit is sent in, or more
 const AT_ONCE = 20_000; // characters that are scored again unasked when a setting changes
@@ -16,16 +17,22 @@ const size = (texts) => texts.reduce((sum, text) => sum + text.length, 0);
 const hasLabels = (run) => [...run.labels.values()].some((label) => label !== null);
 const areSame = (a, b) => a.length === b.length && a.every((text, at) => text === b[at]);
 
-function wanted() {
+async function wanted() {
+  const lexicon = await wordLists();
   const given = corpus();
   const choice = {
     lang: $("lang").value,
     model: $("model").value,
     detect: new FormData($("form")).get("detect"),
     prompted: given.prompts.length > 0,
+    unit: $("unit").value,
+    role: given.role,
+    lexicon,
   };
   const unique = $("unique").checked;
-  return { ...given, choice, unique, key: JSON.stringify([choice, unique, $("prompt").value]) };
+  // Word lists move no flag, so the labels and the threshold outlast them.
+  const key = JSON.stringify([{ ...choice, lexicon: null }, unique, $("prompt").value]);
+  return { ...given, choice, unique, key };
 }
 
 function check({ texts }) {
@@ -58,16 +65,22 @@ function* parts(texts, { rows, characters }) {
 
 async function judge(run, signal) {
   Object.assign(run, { verdicts: [], excerpts: [] });
-  for (const texts of parts(run.texts, model())) {
-    const [done, all] = [run.verdicts.length, run.texts.length];
+  const { choice } = run;
+  const all = run.texts.length;
+  let done = 0;
+  for (const { length } of parts(run.texts, model())) {
     if (done) Object.assign($("progress"), { max: all, value: done });
     else $("progress").removeAttribute("value");
     $("progress-text").textContent = `Scored ${thousands(done)} of ${thousands(all)} rows`;
-    const prompts = run.prompts.slice(done, done + texts.length);
-    const answer = await askJson("judge", { choice: run.choice, texts, prompts }, signal);
+    const [texts, prompts] = [run.chats ?? run.texts, run.prompts].map((cells) => cells.slice(done, done + length));
+    const answer = await askJson("judge", { choice, texts, prompts, first_row: done }, signal);
     run.verdicts.push(...answer.verdicts);
     run.excerpts.push(...answer.excerpts);
     run.thresholds = answer.thresholds;
+    done += length;
+    if (run.verdicts.length > model().rows) {
+      throw new Error(`These texts have too many ${choice.unit}s, each of which counts as a row. ${limits()}`);
+    }
   }
 }
 
@@ -75,7 +88,8 @@ async function score(isAsked) {
   stop();
   const { signal } = (scoring = new AbortController());
   try {
-    const run = wanted();
+    const run = await wanted();
+    if (signal.aborted) return;
     check(run);
     $("working").hidden = false;
     await judge(run, signal);
@@ -138,7 +152,12 @@ $("lang").onchange = () => {
   offerModels();
   onSetting();
 };
-for (const id of ["model", "detect", "unique", "text-column", "prompt"]) $(id).onchange = onSetting;
+$("text-column").onchange = () => {
+  offerRoles();
+  onSetting();
+};
+watchWordLists(onSetting);
+for (const id of ["model", "detect", "unique", "unit", "role", "prompt"]) $(id).onchange = onSetting;
 for (const id of ["group", "second-group", "cluster", "gold", "empty"]) $(id).onchange = () => update();
 $("pasted").oninput = () => {
   stop();

@@ -11,14 +11,15 @@ let counting = new AbortController();
 let timer;
 
 const groups = () => [...new Set([column("group"), column("second-group")])].filter(Boolean);
+const cellsOf = (chosen) => chosen && { name: chosen.name, cells: chosen.cells };
 
 function work() {
-  const { choice, name, texts, numbers, notes, verdicts } = run;
+  const { choice, name, numbers, notes, verdicts } = run;
   return {
-    ...{ choice, name, texts, numbers, notes, verdicts, threshold },
-    groups: groups(),
-    cluster: column("cluster"),
-    gold: column("gold"),
+    ...{ choice, name, numbers, notes, verdicts, threshold },
+    groups: groups().map(cellsOf),
+    cluster: cellsOf(column("cluster")),
+    gold: cellsOf(column("gold")),
     unique: run.unique,
     empty: $("empty").checked ? "zero" : "skip",
     labels: [...run.labels],
@@ -52,15 +53,14 @@ export function update(delay = 0) {
 
   const by = groups();
   const seen = new Set();
-  const rows = run.verdicts.flatMap((verdict, at) => {
-    const [text, excerpt] = [run.texts[at], run.excerpts[at]];
-    if (verdict?.probability === undefined || seen.has(text)) return [];
-    if (run.unique) seen.add(text);
-    const { probability, lang } = verdict;
+  const rows = run.verdicts.flatMap(({ row, lang, text, probability, prompt = "" }, at) => {
+    const [sample, excerpt] = [`${prompt} ${text}`, run.excerpts[at]];
+    if (probability === undefined || seen.has(sample)) return [];
+    if (run.unique) seen.add(sample);
     const flagged = probability >= (threshold ?? run.thresholds[lang]);
-    const group = by.map(({ cells }) => cells[at] ?? "").join(" | ");
+    const group = by.map(({ cells }) => cells[row] ?? "").join(" | ");
     const attacked = flagged ? excerpt.attacked : "";
-    return { number: run.numbers[at], text, probability, flagged, excerpt, attacked, group };
+    return { number: run.numbers[row], text, probability, flagged, excerpt, attacked, group };
   });
   showRows(rows, {
     number: "Row",
@@ -111,8 +111,8 @@ async function draw() {
   try {
     // Never fewer than before, since a larger draw holds every smaller one and so every label.
     const size = Math.max(Math.trunc($("size").value), run.labels.size);
-    const rows = await askJson("draw", { ...work(), groups: [], labels: [], size });
-    for (const row of rows) if (!drawnFrom.labels.has(row)) drawnFrom.labels.set(row, null);
+    const drawn = await askJson("draw", { ...work(), groups: [], labels: [], size });
+    for (const at of drawn) if (!drawnFrom.labels.has(at)) drawnFrom.labels.set(at, null);
     if (run !== drawnFrom) return;
     showSample(run);
     $("yes").focus();

@@ -3,20 +3,30 @@
 import { $, askJson, element, fill, offer, thousands } from "./page.js";
 
 const PREVIEWED = 4;
+const SPEAKERS = 50;
 let file = null; // also while it is being read, or after it was refused
 let table = null;
 let reading = new AbortController();
 
 export const column = (id) => (table && $(id).value ? table.columns[$(id).value] : null);
+const asTexts = (chosen) => (chosen?.cells ?? []).map((cell) => String(cell ?? ""));
+
+export function offerRoles() {
+  const messages = (column("text-column")?.chats ?? []).flat();
+  const roles = [...new Set(messages.map(({ role }) => role.toLowerCase()))].slice(0, SPEAKERS);
+  fill($("role"), [["", "everyone's"], ...roles.map((role) => [role, role])]);
+  $("role-field").hidden = !roles.length;
+}
 
 export function corpus() {
   if (file && !table) throw new Error("No file has been read. Choose another, or remove it.");
   if (table) {
-    const [texts, prompts] = ["text-column", "prompt"].map((id) =>
-      (column(id)?.cells ?? []).map((cell) => String(cell ?? "")),
-    );
+    const { name, numbers, notes } = table;
+    const [texts, role] = [asTexts(column("text-column")), $("role").value || null];
+    const chats = role && column("text-column").chats;
+    const prompts = column("prompt")?.chats ?? asTexts(column("prompt"));
     const columns = table.columns.filter((each) => each.own);
-    return { name: table.name, texts, prompts, numbers: table.numbers, columns, notes: table.notes };
+    return { name, texts, role, chats, prompts, numbers, columns, notes };
   }
   const texts = $("pasted").value.toWellFormed().replace(/\n+$/, "").split("\n");
   const numbers = texts.map((_, at) => at + 1);
@@ -80,6 +90,7 @@ function show(status) {
     for (const select of document.querySelectorAll(".column")) fill(select, [["", "none"], ...names]);
     preview(names.map(([, name]) => name));
   }
+  offerRoles();
   $("sheet-field").hidden = $("sheet").length < 2;
 }
 
