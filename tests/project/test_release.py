@@ -1,22 +1,19 @@
-"""What bipol 0.1.0 wrote still opens, what it computed stays, and its import paths still work."""
+"""What bipol 0.1.0 wrote still opens, and what it computed stays."""
 
 import json
 import pickle
-import pkgutil
 import re
+import runpy
 import shutil
 import subprocess
 from collections import Counter
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 from release_corpus import ROW_KEYS, summary
 from support import ROOT, read_csv, read_json_lines
 
-import bipol_metric
 from bipol_metric import BipolError, Result, score
-from bipol_metric.released_paths import MOVED
 
 COMMIT = "6e40e16"
 SETTINGS = ("--model", "model", "--lexicon", "lexicon")
@@ -121,34 +118,18 @@ def test_its_own_models_and_lexica_give_the_same_on_thousands_of_rows():
     assert summary(score, Path("models"), Path("lexica")) == saved("summary.json")
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "classifiers.built_in:MANIFEST",
-        "classifiers.word_table:split_words",
-        "cli.main:main",
-        "corpus.columns:Columns",
-        "corpus.reading:open_corpus",
-        "errors:BipolError",
-        "evaluate_support:Accumulator",
-        "present.demo:launch",
-        "present.tables:table",
-        "scorer:Scorer",
-        "scoring.result:Result",
-        "trainer:BipolCallback",
-        "trainer:make_compute_metrics",
-        "training.dataset_folder:features",
-    ],
-)
-def test_a_released_name_is_where_it_was(name):
-    if extra := {"present.demo": "gradio", "trainer": "accelerate"}.get(name.partition(":")[0]):
-        pytest.importorskip(extra)
-    assert pkgutil.resolve_name(f"bipol_metric.{name}")
-
-
-def test_every_forward_leads_somewhere_and_hides_nothing():
-    package = Path(bipol_metric.__file__).parent
-    for old, homes in MOVED.items():
-        assert not package.joinpath(*old.split(".")).with_suffix(".py").exists()
-        assert all(package.joinpath(*home.split(".")).with_suffix(".py").exists() for home in homes)
-    assert import_module("bipol_metric.errors").BipolError is BipolError
+def test_its_evaluate_script_runs_on_todays_library():
+    """As it does when a Space that was published with 0.1.0 is loaded beside an installed bipol."""
+    command = ["git", "-C", ROOT, "show", f"{COMMIT}:metrics/bipol/bipol.py"]
+    if (
+        not shutil.which("git")
+        or (shown := subprocess.run(command, capture_output=True)).returncode
+    ):
+        pytest.skip("needs the release's script, from the git history")
+    Path("script.py").write_bytes(shown.stdout)
+    script = runpy.run_path("script.py")
+    metric = script["Bipol"]("en", model="model", lexicon="lexicon", cache_dir="cache")
+    texts = [row["text"] for row in read_csv(Path("corpus.csv"))]
+    metric.add(prediction=texts[0])
+    metric.add_batch(predictions=texts[1:])
+    assert metric.compute(explain=True) == score(texts, model="model", lexicon="lexicon").to_dict()

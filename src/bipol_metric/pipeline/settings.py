@@ -33,9 +33,9 @@ class Settings:
     negative_label: str | int | None = None
     prompt: str | None = None
     clean: bool | None = None
+    saved_model: str | None = None  # the identity of the model whose probabilities the rows hold
     detect: Detect = "mab"
     baselines: bool = True
-    saved_model: str | None = None  # the identity of the model whose probabilities the rows hold
     prompted: bool = False  # texts are read in the light of their prompts
 
     def __post_init__(self) -> None:
