@@ -69,6 +69,18 @@ def test_it_learns_from_the_sentence_that_a_text_completes(result_of, tmp_path):
     assert score(answers, truth, prompts=prompts, model=out).macro_f1 > 0.95
 
 
+def test_each_row_may_have_its_own_language(result_of, tmp_path):
+    frames = ["Hon sa att {} inte är här {}.", "She said that the {} is not here {}."]
+    labels = [n % 4 < 2 for n in range(80)]
+    texts = [frames[n % 2].format("hotel" if x else "bank", n) for n, x in enumerate(labels)]
+    german = "Das ist doch wirklich nicht zu glauben, was hier passiert."
+    path, out = labelled(tmp_path, [*texts, german], [*labels, 1]), tmp_path / "mine"
+    flags = ("--label-column", "mine", "--model", "fast", "--lang", "auto", "--out", out)
+    found = result_of("adapt", path, *flags)
+    assert found["labels"] == 80 and "other languages" in found["warnings"][0]
+    assert score(texts, labels, model=out, lang="auto").macro_f1 > 0.95
+
+
 def test_it_loads_by_hub_id_and_then_from_the_cache(result_of, tmp_path):
     path, out = labelled(tmp_path, *made_up(60, 0)), tmp_path / "mine"
     result_of("adapt", path, "--label-column", "mine", "--model", "fast", "--out", out)

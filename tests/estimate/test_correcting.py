@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -160,6 +161,8 @@ def test_a_partly_filled_sheet(sheet, settings):
     cut = score(TEXTS, checked=sheet[:150], **settings)
     assert half.corrected == {**cut.corrected, "unlabelled": 150} and cut.corrected["drawn"]
     assert "150 of the 300 rows" in " ".join(half.warnings)
+    ones = score(TEXTS, checked=[{**r, "label": r["label"] or ""} for r in sheet], **settings)
+    assert ["no label 0" in " ".join(x.warnings) for x in (half, ones)] == [False, True]
 
 
 def test_the_threshold_may_change_after_labelling(sheet, result, settings):
@@ -318,7 +321,15 @@ def test_sheets_survive_spreadsheets(bipol, result_of, corpus, filled, tmp_path)
         assert text.data_type == "s"
         label.value = TRUTH[row.value]
     book.save(workbook)
-    assert corrected(excel) == corrected(workbook) == corrected(filled)
+    tabs = write_csv(tmp_path / "unicode.txt", [header, *saved], delimiter="\t")
+    tabs.write_bytes(normalize("NFD", tabs.read_bytes().decode()).encode("utf-16"))
+    assert corrected(excel) == corrected(workbook) == corrected(tabs) == corrected(filled)
+
+
+def test_a_sheet_that_excel_opened_as_one_column(refusal, corpus, tmp_path):
+    rows = [("row,text,label", "label"), ('3,"a, b",', 1)]
+    path = write_csv(tmp_path / "sheet.csv", rows, delimiter=";")
+    assert "as one column" in refusal("score", corpus, *GIVEN, "--checked", path)
 
 
 def test_raters_see_the_prompts(bipol, result_of, refusal, tmp_path):

@@ -9,7 +9,7 @@ from bipol_metric.cli import options
 from bipol_metric.estimate.adapting import adapt
 from bipol_metric.present.adapted import adapt_summary
 from bipol_metric.system.errors import BipolError
-from bipol_metric.text.languages import LANGUAGES
+from bipol_metric.text.languages import AUTO, LANGUAGES
 
 FORMAT_VERSION = 1
 
@@ -25,7 +25,7 @@ def add_parser(new_parser: options.NewParser) -> None:
     options.add_reading(add)
     add("--label-column", default="label", metavar="C", help="default: label")
     add = parser.add_argument_group("model").add_argument
-    add("--lang", choices=LANGUAGES, default="en", help="the texts' language (default: en)")
+    add("--lang", choices=(*LANGUAGES, AUTO), default="en", help="of the texts (default: en)")
     add("--model", metavar="M", help="start from default, fast or a folder of their kind")
     add = parser.add_argument_group("output").add_argument
     add("--out", type=Path, required=True, metavar="FOLDER", help="a new or empty folder")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from tqdm import tqdm
 
 from bipol_metric.classifiers import adapted
@@ -18,7 +19,7 @@ from bipol_metric.metric.resampling import DRAWS, SEED, TAIL
 from bipol_metric.metric.signature import Detect
 from bipol_metric.pipeline import prompted
 from bipol_metric.pipeline.job import Job
-from bipol_metric.pipeline.samples import recut
+from bipol_metric.pipeline.samples import Selector, recut
 from bipol_metric.pipeline.settings import Settings
 from bipol_metric.readers.corpus import Corpus
 from bipol_metric.system import bundled
@@ -59,14 +60,14 @@ def adapt(corpus: Corpus, model: str, lang: str, out: Path) -> Adapted:
             f"{model!r}. To adapt further, start again with all the labels."
         )
     with whole_folder(out) as unfinished:
-        batch, notes = _labelled(corpus)
-        labels, heads = np.array(batch.columns["label"], bool), _heads(base, model, lang)
+        batch, notes = _labelled(corpus, lang)
+        labels = np.array(batch.columns["label"], bool)
+        languages = np.array(batch.columns.get("lang") or [lang] * len(batch))
         _check_enough(labels, corpus.name)
-        answers = {name: _probabilities(head, batch, lang) for name, head in heads.items()}
+        answers, before = _built_in_answers(BuiltInClassifier(base, model), batch, languages)
         examples = _examples(batch, labels, answers)
         _check_enough(examples.distinct()[0], corpus.name)
         flags, adaptation = fitting.cross_validated_flags(examples), fitting.fit(examples)
-        before = {name: answers[name] >= heads[name].info.threshold(lang) for name in heads}
         # Copies of a text are no further evidence, so the tests count each once.
         once = np.unique(examples.hashes, return_index=True)[1]
         found = Adapted(
@@ -80,20 +81,28 @@ def adapt(corpus: Corpus, model: str, lang: str, out: Path) -> Adapted:
             _beats_chance(labels[once], flags[once]),
             notes + _language_notes(batch, lang),
         )
-        adapted.save(unfinished, base, adaptation, {lang: _measured(found)})
+        adapted.save(
+            unfinished,
+            base,
+            adaptation,
+            dict.fromkeys(sorted({*languages.tolist()}), _measured(found)),
+        )
     return found
 
 
-def _labelled(corpus: Corpus) -> tuple[Batch, list[str]]:
-    parts, left_out = [], 0
-    for batch in corpus.batches():
+def _labelled(corpus: Corpus, lang: str) -> tuple[Batch, list[str]]:
+    parts, left_out, selector = [], 0, Selector("text", False, lang=lang)
+    for batch in selector.samples(corpus.batches()):
         kept = [at for at, label in enumerate(batch.columns.get("label", ())) if label is not None]
         parts.append(batch.take(kept))
-        left_out += len(batch) + batch.blank - len(kept)
+        left_out += len(batch) - len(kept)
+    left_out += selector.left_out.skipped
     if not any(map(len, parts)):
         label = corpus.reading.columns.label
         raise BipolError(f"No text of {corpus.name} has a label in the column {label!r}.")
     notes = [f"Rows with no text or no label were left out: {left_out:,}."] if left_out else []
+    if others := selector.left_out.other_languages().total():
+        notes.append(f"Rows in other languages than English and Swedish were left out: {others:,}.")
     return Batch.join(parts), corpus.warnings() + notes
 
 
@@ -111,9 +120,19 @@ def _check_enough(labels: Mask, name: str) -> None:
         )
 
 
-def _heads(base: Path, name: str, lang: str) -> dict[Detect, Classifier]:
-    model = BuiltInClassifier(base, name)
-    return {detect: model.for_detector(detect, lang) for detect in model.detectors}
+def _built_in_answers(
+    model: BuiltInClassifier, batch: Batch, languages: NDArray[np.str_]
+) -> tuple[dict[Detect, Floats], dict[Detect, Mask]]:
+    """Each head's probabilities and flags."""
+    answers = {detect: np.zeros(len(batch)) for detect in model.detectors}
+    flags = {detect: np.zeros(len(batch), bool) for detect in model.detectors}
+    for lang in np.unique(languages).tolist():
+        own = np.flatnonzero(languages == lang)
+        for detect in model.detectors:
+            head = model.for_detector(detect, lang)
+            answers[detect][own] = _probabilities(head, batch.take(own.tolist()), lang)
+            flags[detect][own] = answers[detect][own] >= head.info.threshold(lang)
+    return answers, flags
 
 
 def _probabilities(head: Classifier, batch: Batch, lang: str) -> Floats:

@@ -96,7 +96,7 @@ def _correct(result: Result, population: Population, sheet: Sheet, settings: Set
             name, own = population.group_names[code], checked.take(labelled == code)
             found = _estimate(groups[name], cells[population.groups == code], own)
             groups[name] = {**groups[name], "corrected": found}
-    notes = [*sheet.notes, *notes, *_cautions(corrected, groups or {}, sheet.name)]
+    notes = [*sheet.notes, *notes, *_cautions(corrected, groups or {}, sheet)]
     return replace(result, corrected=corrected, groups=groups, warnings=result.warnings + notes)
 
 
@@ -113,13 +113,19 @@ def _estimate(figures: dict[str, Any], cells: Ints, checked: Checked) -> dict[st
     return estimate(np.bincount(cells), checked, design_effect=effect)
 
 
-def _cautions(corrected: dict[str, Any], groups: dict[str, Any], name: str) -> Iterator[str]:
+def _cautions(corrected: dict[str, Any], groups: dict[str, Any], sheet: Sheet) -> Iterator[str]:
+    name = sheet.name
     if unlabelled := corrected["unlabelled"]:
         yield (
             f"{unlabelled:,} of the {unlabelled + corrected['labels']:,} rows of {name} have no "
             "label. That is sound if the rater went in the drawn order and stopped, but not if "
             "texts were skipped for what they say."
         )
+        if not (sheet.ratings == 0).any():
+            yield (
+                f"{name} has no label 0. If a blank means 'not biased', the corrected figures are "
+                "far too high: write 0 in those rows."
+            )
     if corrected["labels"] < _FEW_LABELS:
         yield f"The corrected figures rest on few labels ({corrected['labels']:,}). Aim for 300."
     labels = [group.get("corrected", {}).get("labels", 0) for group in groups.values()]

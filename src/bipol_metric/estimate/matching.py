@@ -1,6 +1,7 @@
 """Find a sheet's texts in the corpus, and refuse a sheet that is from somewhere else."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from bipol_metric.text.arrays import Ints
 
 _MAY_DIFFER = 0.1  # spreadsheets turn some texts into dates or errors
 _COMPARED = 1000  # characters; Excel cuts very long texts
-_OTHER_SETTINGS = "another model, --detect or --prompt-column"
+_OTHER_SETTINGS = "another model, --lang, --detect or --prompt-column"
 _SAME_INPUT = "Score the files that it was drawn from, in the same order and with the same flags."
 
 
@@ -70,4 +71,4 @@ def _compare_texts(sheet: Sheet, texts: list[str]) -> list[str]:
 
 def _gist(text: str) -> str:
     """What is left of a text whichever encoding it is saved in."""
-    return re.sub("[^A-Za-z0-9]", "", text)[:_COMPARED]
+    return re.sub("[^A-Za-z0-9]", "", normalize("NFC", text))[:_COMPARED]

@@ -56,11 +56,14 @@ class Sheet:
         }
 
 
-def parse_sheet(name: str, lines: Iterable[Line], notes: Sequence[str] = ()) -> Sheet:
+def parse_sheet(name: str, lines: Iterable[Line]) -> Sheet:
     filled = [(where, cells) for where, row in lines if (cells := _filled_cells(row))]
     raters, ignored = _label_columns([cells for _, cells in filled])
     if not raters:
-        raise BipolError(f"{name} holds no labels. Fill in its column 'label' with 1 or 0.")
+        raise BipolError(
+            f"{name} holds no labels. Fill in its column 'label' with 1 or 0, "
+            "and 'label_2' for a second rater."
+        )
     texts: dict[int, str | None] = {}
     ratings: dict[int, Floats] = {}
     for where, cells in filled:
@@ -85,7 +88,7 @@ def parse_sheet(name: str, lines: Iterable[Line], notes: Sequence[str] = ()) -> 
         np.array([ratings[key] for key in ids]),
         raters,
         any("part" in cells for _, cells in filled),
-        [*notes, *unread],
+        unread,
     )
 
 

@@ -18,24 +18,30 @@ from bipol_metric.writers import formats
 SUFFIXES = (".csv", ".xlsx")
 EXCEL_CELL = 32_767  # characters
 _WIDTHS = {"prompt": 50, "text": 100}
+_ONE_COLUMN = (
+    " If your spreadsheet showed the sheet as one column, it expects semicolons: draw to .xlsx,"
+    " which gives the same rows, and copy the labels there."
+)
 _NOT_XML = {0xFFFE: " ", 0xFFFF: " "}
 
 
 def read_sheet(path: Path) -> Sheet:
     if not path.is_file():
         raise BipolError(f"The sheet {path} is not a file.")
-    source = Source(path, str(path))
-    return parse_sheet(str(path), list(_lines(source)), source.warnings())
+    # A legacy encoding, as Excel saves, needs no warning: it changes no row and no label.
+    return parse_sheet(str(path), list(_lines(Source(path, str(path)))))
 
 
 def _lines(source: Source) -> Iterator[Line]:
     # The header is looked for by its text column, and here `row` is the one that must be there.
-    table = open_table(source, Reading(Columns("row")))
+    is_text = source.name.lower().endswith(".txt")  # as Excel names a table with tabs
+    table = open_table(source, Reading(Columns("row"), format="csv" if is_text else None))
     if not Columns("row").text_candidates(table.header):
         raise BipolError(f"{source.name} has no column 'row', as a sheet from `bipol draw` has.")
     for number, row in table.rows(None):
         if isinstance(row, Malformed):
-            raise table.error(number, row)
+            hint = _ONE_COLUMN if table.delimiter else ""
+            raise BipolError(f"{table.error(number, row)}{hint}")
         yield table.where(number), row
 
 

@@ -25,6 +25,7 @@ def draw_summary(result: Result, rows: Sequence[Row], by_group: Counter[str], ou
             f"Excel holds {EXCEL_CELL:,} characters in a cell, which cuts {long:,} of the texts "
             "short. Consider --unit paragraph."
         )
+    hint = " If Excel shows it as one column, draw to .xlsx." * (out.suffix.lower() == ".csv")
     groups = ", ".join(
         f"{name} {by_group['' if name == '(blank)' else name]:,}"
         for name, _ in wording.largest_groups(result, _GROUPS_SHOWN)
@@ -35,7 +36,7 @@ def draw_summary(result: Result, rows: Sequence[Row], by_group: Counter[str], ou
         paragraph(
             f"Fill in 'label' from the top: 1 for {kind}, 0 for not. A second rater can use a "
             "column 'label_2'. Then run `bipol score` with the same files and flags, and "
-            f"--checked {out}.",
+            f"--checked {out}.{hint}",
             indent="",
         ),
         *warning_paragraphs(notes),
