@@ -33,7 +33,7 @@ class _Unseen(NamedTuple):
     """A biased text and an unbiased one that the labels may have missed."""
 
     flagged: bool
-    count: float  # of each
+    prior: float  # how much of each
     weight: float
 
 
@@ -129,7 +129,7 @@ def _redrawn(
     kinds = np.unique(described, axis=0, return_inverse=True)[1].ravel()
     counts = np.bincount(kinds)
     means = np.column_stack([np.bincount(kinds, column) / counts for column in (*votes.T, weights)])
-    sides, priors, heaviness = np.repeat(unseen, 2, axis=0).T
+    sides, priors, heaviness = np.repeat(np.array(unseen), 2, axis=0).T
     missed = _votes(np.resize([0.0, 1.0], len(sides)), sides, np.full(len(sides), np.nan))
     # The plain bootstrap's variance is too low by (n - 1) / (n + 1), which this undoes.
     shapes = np.append(worth * counts * max(len(votes) - 2, 1) / len(votes), priors)
