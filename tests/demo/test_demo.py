@@ -20,6 +20,7 @@ expect = pytest.importorskip("playwright.sync_api", reason="needs the 'dev' extr
 import bipol_metric  # noqa: E402
 from bipol_metric.cli.main import main  # noqa: E402
 from bipol_metric.demo import app, offer  # noqa: E402
+from bipol_metric.demo.form import plain_form  # noqa: E402
 
 expect.set_options(timeout=60_000)
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -257,3 +258,13 @@ def test_the_command_listens_on_this_machine_only(bipol, monkeypatch):
         7999,
         False,
     )
+
+
+def test_the_plain_form_starts_at_the_models_own_threshold(page):
+    form = plain_form({"en": {"fast": "fast"}})
+    _, address, _ = form.launch(server_port=free_port(), prevent_thread_lock=True, ssr_mode=False)
+    with closing(form):
+        page.goto(address)
+        press(page, "Score prejudice")
+        signature = bipol_metric.Scorer(model="fast", detect="prejudice").signature
+        expect(page.locator(".bipol code")).to_have_text(signature)

@@ -36,6 +36,8 @@ from bipol_metric.text.printable import printable
 
 _SUFFIXES = [".txt", ".csv", ".tsv", ".json", ".jsonl"]
 _INNER_BREAK = "\u2028"  # stands for a line break within one text
+# In a browser, Gradio turns an empty number into 0, which would flag every text.
+_ZERO_AS_NULL = "(text, lang, model, threshold) => [text, lang, model, threshold || null]"
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
@@ -57,15 +59,18 @@ def plain_form(models: Models) -> Any:
             settings = [
                 gradio.Radio(languages, value=languages[0], label="Language"),
                 gradio.Radio(names, value=names[0], label="Model"),
-                gradio.Number(None, label="Flag from probability", placeholder="the model's own"),
+                gradio.Number(
+                    None, label="Flag from probability", info="0 for the model's own", step=0.01
+                ),
             ]
         with gradio.Row():
             mab = gradio.Button("Score bias, as in the paper", variant="primary")
             prejudice = gradio.Button("Score prejudice")
         output = gradio.HTML()
         # A route each, since a call over HTTP must give every input of its route.
-        mab.click(scorer("mab"), [text, *settings], output, api_name="score")
-        prejudice.click(scorer("prejudice"), [text, *settings], output, api_name="prejudice")
+        inputs = [text, *settings]
+        mab.click(scorer("mab"), inputs, output, api_name="score", js=_ZERO_AS_NULL)
+        prejudice.click(scorer("prejudice"), inputs, output, api_name="prejudice", js=_ZERO_AS_NULL)
         moved = [text, upload, output]
         upload.upload(take_upload, [upload, column], moved, api_visibility="private")
     return form
