@@ -84,6 +84,12 @@ def test_huge_words_and_floods_of_terms(find):
     assert len(find("she " * 20_000)) == 20_000
 
 
+def test_more_rival_terms_than_tokens():
+    runs = {("a",) * size: "a" * size for size in range(1, 6)}
+    lexicon = Lexicon({"one": {"x": runs, "y": {("b",): "b"}}})
+    assert [match.term for match in lexicon.find("a " * 5002)] == ["aaaaa"] * 1000 + ["aa"]
+
+
 def plain_matches(lexicon, text):
     """Every phrase at every place; then the longest, and the leftmost, take their tokens."""
     tokens = list(tokenise(text))

@@ -12,7 +12,7 @@ from bipol_metric.text.kernel.build import source_checksum
 from bipol_metric.text.kernel.instance import Kernel
 from bipol_metric.text.kernel.splitter import Splitter
 from bipol_metric.text.packed import PackedTexts
-from bipol_metric.text.traits import TRAITS, batch_traits, traits_of
+from bipol_metric.text.traits import TRAITS, traits_by_kernel, traits_of
 from bipol_metric.text.windows import window_spans, windows
 from bipol_metric.text.words import QUOTE, split_words, word_rule
 
@@ -33,19 +33,25 @@ def test_words(texts):
     assert_same_words(texts)
 
 
+@settings(max_examples=50)
+@given(st.lists(st.text("aaaaaaaaaaaaB  !'å", min_size=55, max_size=200), max_size=3))
+def test_words_across_the_blocks_that_the_kernel_reads(texts):
+    assert_same_words([*texts, *(text.replace("å", "b" * 64) for text in texts)])
+
+
 def test_every_common_character_in_a_word_and_alone():
     codes = [*range(0x3400), *range(0xFB00, 0x10000), *range(0x1D400, 0x1FB00)]
     assert assert_same_words([f"e{chr(code)}b {chr(code)}" for code in codes]) < len(codes) / 8
 
 
 def test_the_compiled_kernel_is_from_its_source():
-    assert Kernel().call("source_checksum") == source_checksum(), "see the top of loops.c"
+    assert Kernel().call("source_checksum") == source_checksum(), "see the top of kernel.h"
 
 
 @settings(max_examples=150)
 @given(odd_texts("the", "IS", "Är", "på", "också", "x " * 48, "aaaaaaaa", "Ã¥", "ab" * 1001))
 def test_traits(texts):
-    found = [set(np.array(TRAITS)[row]) for row in batch_traits(PackedTexts(texts))]
+    found = [set(np.array(TRAITS)[row]) for row in traits_by_kernel(PackedTexts(texts))]
     assert found == [set(traits_of(text)) for text in texts]
 
 

@@ -9,7 +9,7 @@ import regex
 from bipol_metric.text.arrays import Ints
 from bipol_metric.text.packed import PackedTexts
 
-_HASHTAG = regex.compile(r"(?<=(?<![\w&/])#)\w{4,60}\b")
+_HASHTAG = regex.compile(r"#(?<![\w&/]#)(\w{4,60})\b")
 _CHANGE_OF_CASE = regex.compile(
     r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})"
 )
@@ -28,7 +28,7 @@ class Hashtags:
         changed = {}
         for index in [index for index in chosen.tolist() if "#" in texts[index]]:
             tags = list(_HASHTAG.finditer(text := texts[index]))
-            cuts = [tag.start() + cut for tag in tags for cut in self._cuts_in(tag[0])]
+            cuts = [tag.start(1) + cut for tag in tags for cut in self._cuts_in(tag[1])]
             if cuts or any("_" in tag[0] for tag in tags):
                 text = _HASHTAG.sub(lambda tag: tag[0].replace("_", " "), text)
                 spaced = " ".join(text[a:b] for a, b in pairwise([0, *cuts, len(text)]))

@@ -9,11 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from bipol_metric.lexicon.compounds import WILDCARD
-from bipol_metric.lexicon.contexts import ANYWHERE
 from bipol_metric.lexicon.match import Lexicon, Phrase, Rule, Terms
 from bipol_metric.lexicon.patterns import FORMAT_VERSION, HEADER, Grammar, keys_of
 from bipol_metric.system import folders
 from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.text.kernel.phrases import ANYWHERE
 from bipol_metric.text.languages import looks_garbled
 from bipol_metric.text.tokens import fold, tokenise
 

@@ -6,16 +6,16 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from bipol_metric.lexicon.contexts import ANYWHERE, Context, Neighbours, context_keys, spelled
+from bipol_metric.lexicon.contexts import context_keys, spelled
 from bipol_metric.lexicon.hashtags import Hashtags
-from bipol_metric.lexicon.scan import Scanner, Tokens
+from bipol_metric.lexicon.scan import Scanner
 from bipol_metric.metric.tally import Hit
-from bipol_metric.text.arrays import Ints, Mask, ranges
+from bipol_metric.text.arrays import Ints, ranges
+from bipol_metric.text.kernel.phrases import ANYWHERE, Claim, Context, Phrases
 from bipol_metric.text.packed import PackedTexts
 
 Phrase = tuple[str, ...]
@@ -93,22 +93,18 @@ class Lexicon:
 
     def _match(self, texts: PackedTexts, chosen: Ints, with_offsets: bool) -> Matches:
         tokens = self._scanner.scan(texts, chosen, with_offsets)
-        firsts, lasts, nodes = self._walk(tokens)
-        found, claims = ranges(*self._claims_of_node.take(nodes, axis=0).T)
-        for neighbours, edges in zip(self._neighbours, (lasts, firsts), strict=True):
-            fitting = np.flatnonzero(neighbours.fit(claims, edges[found], tokens.codes))
-            found, claims = found[fitting], claims[fitting]
-        firsts, lasts = firsts[found], lasts[found]
-        axes, lengths, first_terms, term_counts = self._claims[claims].T
-        apart = axes * len(tokens.codes)  # so that no two axes' claims overlap
-        won = np.flatnonzero(_winners(firsts + apart, lasts + apart, lengths))
-        of_claim, terms = ranges(first_terms[won], term_counts[won])
-        firsts, lasts = firsts[won[of_claim]], lasts[won[of_claim]]
+        firsts, lasts, claims = self._phrases.find(tokens.codes, tokens.compounds)
+        if not len(claims):
+            return Matches(*np.empty((4, 0), np.int64))
+        of_claim, terms = ranges(*self._terms_of_claim.take(claims, axis=1))
+        firsts = firsts[of_claim].astype(np.int64)
+        order = np.argsort(firsts << 32 | self._term_ranks[terms], kind="stable")
         owners = tokens.texts[np.searchsorted(tokens.firsts, firsts, "right") - 1]
-        order = np.lexsort((terms, self.group_of_term[terms], firsts, owners))
-        starts, ends = firsts[order], lasts[order]
+        order = order[np.argsort(owners[order], kind="stable")]  # hard texts come last
+        starts = ends = np.zeros(len(order), np.int8)
         if with_offsets:
-            starts, ends = tokens.offsets[starts, 0], tokens.offsets[ends, 1]
+            starts = tokens.offsets[firsts[order], 0]
+            ends = tokens.offsets[lasts[of_claim[order]], 1]
         return Matches(owners[order], terms[order], starts, ends)
 
     def find(self, text: str) -> list[Match]:
@@ -141,85 +137,27 @@ class Lexicon:
         return claims
 
     def _compile(self) -> None:
-        """The phrases as a trie. A node that ends one has a claim on each of its axes."""
         by_phrase = self._claims_by_phrase()
         keys = context_keys(side for rule in self._rules for side in (rule.before, rule.after))
         self._scanner = Scanner(sorted(keys.union(*by_phrase)))
         self.groups = [(axis, kind) for axis, kinds in self.types_by_axis.items() for kind in kinds]
         self.terms: list[Hit] = []
         axis_numbers = {axis: number for number, axis in enumerate(self.types_by_axis)}
-        nodes: dict[int, int] = {0: 0}  # a parent's number and a token's code -> a node's number
-        claims: list[tuple[int, int, int, int]] = []
-        claims_of_node = {}
+        claims: dict[Phrase, list[Claim]] = {}
+        counts = []
         for phrase, own in by_phrase.items():
-            node = 0
-            for key in phrase:
-                node = nodes.setdefault(node << 32 | self._scanner.codes[key], len(nodes))
-            claims_of_node[node] = len(claims), len(own)
-            length = len(" ".join(phrase))
-            for axis, entries, _, _ in own:
-                claims.append((axis_numbers[axis], length, len(self.terms), len(entries)))
+            length, claims[phrase] = len(" ".join(phrase)), []
+            for axis, entries, after, before in own:
+                claims[phrase].append(Claim(axis_numbers[axis], length, before, after))
+                counts.append(len(entries))
                 self.terms += [(axis, *entry) for entry in entries]
-        _, _, afters, befores = zip(*chain.from_iterable(by_phrase.values()), strict=True)
-        codes = self._scanner.codes
-        self._neighbours = Neighbours(afters, codes, 1), Neighbours(befores, codes, -1)
+        self._phrases = Phrases(claims, self._scanner.codes)
+        self._terms_of_claim = np.array([np.cumsum(counts) - counts, counts])
         group_numbers = {group: number for number, group in enumerate(self.groups)}
         self.group_of_term = np.array([group_numbers[term[:2]] for term in self.terms])
         self.axis_of_group = np.array([axis_numbers[axis] for axis, _ in self.groups])
-        edges = np.array(list(nodes))
-        self._children = np.argsort(edges)
-        self._edges = edges[self._children]
-        self._roots = self._child(np.arange(len(self._scanner.codes) + 1))
-        self._starts_a_phrase = self._roots != 0
-        self._goes_on = np.isin(np.arange(len(self._roots)), edges[edges >> 32 > 0] & 0xFFFFFFFF)
-        self._has_children = np.bincount(edges >> 32, minlength=len(nodes)) > 0
-        self._claims = np.array(claims)
-        self._claims_of_node = np.zeros((len(nodes), 2), np.int64)
-        self._claims_of_node[list(claims_of_node)] = list(claims_of_node.values())
-        self._ends_a_phrase = self._claims_of_node[:, 1] > 0
-
-    def _walk(self, tokens: Tokens) -> tuple[Ints, Ints, Ints]:
-        """The first token, the last token and the node of every phrase that occurs."""
-        codes, (words, parts) = tokens.codes, tokens.compounds
-        known = np.flatnonzero(self._starts_a_phrase.take(codes))
-        nodes = self._roots.take(codes.take(known))
-        lasts, found = known, [np.array([words, words, self._roots[parts]])]
-        while len(lasts):  # every text ends in a token that is in no phrase
-            whole = np.flatnonzero(self._ends_a_phrase.take(nodes))
-            found.append(np.array([lasts[whole] - (len(found) - 1), lasts[whole], nodes[whole]]))
-            following = codes.take(lasts + 1)
-            may_go_on = (
-                (nodes != 0) & self._has_children.take(nodes) & self._goes_on.take(following)
-            )
-            going_on = np.flatnonzero(may_go_on)
-            lasts = lasts[going_on] + 1
-            nodes = self._child(nodes[going_on] << 32 | following[going_on])
-        firsts, lasts, nodes = np.concatenate(found, axis=1)
-        return firsts, lasts, nodes
-
-    def _child(self, edges: Ints) -> Ints:
-        """The node that each edge leads to, or 0."""
-        at = np.searchsorted(self._edges, edges, "right") - 1
-        return np.where(self._edges[at] == edges, self._children[at], 0)
+        self._term_ranks = np.argsort(np.argsort(self.group_of_term, kind="stable"))
 
 
 def _short_hash(content: str) -> str:
     return hashlib.sha256(content.encode()).hexdigest()[:12]
-
-
-def _winners(firsts: Ints, lasts: Ints, lengths: Ints) -> Mask:
-    """Which stretches of tokens are left when the longest, then the leftmost, take theirs."""
-    order = np.argsort(firsts)
-    overlaps = firsts[order[1:]] <= np.maximum.accumulate(lasts[order[:-1]])
-    wins = np.ones(len(firsts), bool)
-    wins[order[1:][overlaps]] = wins[order[:-1][overlaps]] = False
-    rivals = np.flatnonzero(~wins)
-    rivals = rivals[np.lexsort((firsts[rivals], -lengths[rivals]))]
-    taken = bytearray(lasts.max(initial=0) + 1)
-    for rival, first, last in zip(
-        rivals.data, firsts[rivals].data, lasts[rivals].data, strict=True
-    ):
-        if taken.find(1, first, last + 1) < 0:
-            taken[first : last + 1] = b"\1" * (last + 1 - first)
-            wins[rival] = True
-    return wins

@@ -9,9 +9,9 @@ from math import prod
 from typing import NamedTuple
 
 from bipol_metric.lexicon.compounds import WILDCARD
-from bipol_metric.lexicon.contexts import ANYWHERE, Context, Slots
 from bipol_metric.lexicon.scan import END
 from bipol_metric.system.errors import BipolError, brief
+from bipol_metric.text.kernel.phrases import ANYWHERE, Context, Slots
 from bipol_metric.text.tokens import fold, tokenise
 
 FORMAT_VERSION = 1

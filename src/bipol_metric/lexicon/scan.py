@@ -1,5 +1,6 @@
 """A batch of texts as one stream of the tokens that a lexicon knows."""
 
+from array import array
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
@@ -36,12 +37,12 @@ class Scanner:
     def scan(self, texts: PackedTexts, chosen: Ints, with_offsets: bool) -> Tokens:
         with_offsets |= bool(self._compounds)
         split = self._splitter.split(texts, chosen, with_offsets=with_offsets)
-        firsts, codes, offsets = split.firsts[:-1].tolist(), list[int](), list[int]()
+        firsts, codes, offsets = split.firsts[:-1].tolist(), array("I"), array("I")
         for index in chosen[split.hard].tolist():
             firsts.append(len(split.places) + len(codes))
             for key, start, end in chain(tokenise(texts[index]), [(END, 0, 0)]):
                 codes.append(self.codes.get(key, OTHER))
-                offsets += (start, end) if with_offsets else ()
+                offsets.extend((start, end) if with_offsets else ())
         split.places[split.firsts[1:] - 1] = self.codes.get(END, OTHER)
         tokens = Tokens(
             np.append(split.places, np.array(codes, np.uint32)),

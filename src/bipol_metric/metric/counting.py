@@ -44,6 +44,8 @@ def skews(
     mentions: Occurrences, axis_of_group: Ints, flagged: Ints, empty: equations.Empty
 ) -> Skews:
     """A mention is an (axis, type), and these are sorted by axis."""
+    if not len(mentions.codes) and empty == "skip":
+        return Skews(mentions._replace(values=()), mentions._replace(values=()))
     axes = list(dict.fromkeys(axis for axis, _ in mentions.values))
     texts, axis_codes, counts = _type_counts(mentions, axis_of_group)
     largest, second, total = counts.T
@@ -107,6 +109,8 @@ class Findings(NamedTuple):
             for tally, amount in zip(tallies, sums, strict=True):
                 setattr(tally, name, amount)
         for name, (texts, codes, values) in self.occurrences.items():
+            if not len(codes):  # np.unique would be much of the time for one text
+                continue
             counters = [getattr(tally, name) for tally in tallies]
             pairs, times = np.unique(owners[texts] << 32 | codes, return_counts=True)
             for pair, occurred in zip(pairs.tolist(), times.tolist(), strict=True):

@@ -1,5 +1,6 @@
 """Where batches are scored: in this process, in local workers or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -95,11 +96,17 @@ def _local_pool(job: Job, workers: int) -> Iterator[Map]:
     threads = dict.fromkeys(_THREAD_VARIABLES, str(max(1, thread_count() // workers)))
     # For these, starting a process and sending it texts is a large share of the work.
     others = workers - 1 if job.settings.model in (None, "fast") else workers
-    pool = ProcessPoolExecutor(others, initializer=_start_worker, initargs=(job,), env=threads)
+    context = None
+    if others < workers and _may_fork():
+        job.describe()  # the copies then have nothing to import or load
+        context = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(
+        others, context=context, initializer=_start_worker, initargs=(job,), env=threads
+    )
     submit = partial(pool.submit, _with_own_job)
     try:
         if others < workers:
-            submit(Job.describe, None)  # so that they start while this process loads the model
+            submit(Job.describe, None)  # which starts them, before this process has a thread
             yield partial(_sharing, submit, others, job)
         else:
             yield partial(_in_order, submit, lambda: workers)
@@ -107,6 +114,11 @@ def _local_pool(job: Job, workers: int) -> Iterator[Map]:
         raise BipolError("A worker died, perhaps out of memory. Try fewer --workers.") from None
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _may_fork() -> bool:
+    """Another thread could hold a lock, which nobody would release in the copy."""
+    return sys.platform == "linux" and threading.active_count() == 1
 
 
 def _with_own_job(task: Task, item: Any) -> Any:
@@ -120,9 +132,11 @@ def _start_worker(job: Job) -> None:
         os._exit(1)
 
     parent = multiprocessing.parent_process().pid  # type: ignore[union-attr]
-    _own_job.append(job)
+    _own_job[:] = [job]
+    gc.freeze()  # collecting would copy the pages that a forked worker shares
     os.dup2(2, 1)  # standard output is for the result alone
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 

@@ -1,6 +1,7 @@
 """Identify a folder's contents."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,8 +10,9 @@ Stamp = tuple[tuple[str, int, int], ...]
 
 def stamp(folder: Path) -> Stamp:
     """A cheap cache key that changes when a file in the folder does."""
-    files = ((path.name, path.stat()) for path in sorted(folder.iterdir()) if path.is_file())
-    return tuple((name, stat.st_size, stat.st_mtime_ns) for name, stat in files)
+    with os.scandir(folder) as entries:
+        files = [(entry.name, entry.stat()) for entry in entries if entry.is_file()]
+    return tuple(sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in files))
 
 
 def digest(files: Iterable[Path], settings: str = "") -> str:

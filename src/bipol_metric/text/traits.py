@@ -20,6 +20,7 @@ TRAITS = (*LANGUAGES, "repetitive", "long", "garbled")
 LONG_CHARACTERS = 2000
 _INSPECTED_CHARACTERS = 200
 _ENOUGH_TO_REPEAT = 8
+_FEWEST_FOR_THE_KERNEL = 16  # texts
 _REPETITIVE_SHARE = 1 / 3  # of words in a text, or of texts in a corpus, that are distinct
 
 # Each function word is one bit of a number, so that a text's set of them is an OR.
@@ -50,7 +51,18 @@ def traits_of(text: str) -> Iterator[str]:
 
 
 def batch_traits(texts: PackedTexts) -> Mask:
-    """`traits_of` as a table of texts by `TRAITS`. The kernel settles all but doubtful texts."""
+    """`traits_of` as a table of texts by `TRAITS`."""
+    if len(texts) >= _FEWEST_FOR_THE_KERNEL:
+        return traits_by_kernel(texts)
+    return np.array(list(map(_trait_row, texts)), bool).reshape(-1, len(TRAITS))
+
+
+def _trait_row(text: str) -> list[bool]:
+    return list(map(set(traits_of(text)).__contains__, TRAITS))
+
+
+def traits_by_kernel(texts: PackedTexts) -> Mask:
+    """The kernel settles all but the doubtful texts."""
     split = _splitter().split(texts, most_characters=_INSPECTED_CHARACTERS)
     found = np.bitwise_or.reduceat(_WORD_BITS.take(split.places), split.firsts[:-1])
     counts = np.array([_count(found & bits) for bits in _LANGUAGE_BITS.values()])
@@ -68,8 +80,7 @@ def batch_traits(texts: PackedTexts) -> Mask:
     doubtful |= is_tied & is_wide  # it may have Swedish letters
     doubtful[split.hard] = True
     for index in np.flatnonzero(doubtful).tolist():
-        traits = set(traits_of(texts[index]))
-        table[index] = [trait in traits for trait in TRAITS]
+        table[index] = _trait_row(texts[index])
     for index in np.flatnonzero(is_wide).tolist():
         if "Ã" in (text := texts[index]) or "\ufffd" in text:
             table[index, TRAITS.index("garbled")] = looks_garbled(text)
@@ -89,7 +100,7 @@ def _splitter() -> Splitter:
     def rule(character: str) -> Rule:
         if character == "Σ":  # it has two lower cases
             return Kind.HARD, ""
-        return Kind.SPACE if character.isspace() else Kind.LETTER, character.lower()
+        return (Kind.SPACE, "") if character.isspace() else (Kind.LETTER, character.lower())
 
     words = [b"", *(word.encode() for word in _BITS)]
     return Splitter(words, rule)

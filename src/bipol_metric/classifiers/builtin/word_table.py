@@ -58,9 +58,12 @@ class WordTable:
         rows, starts, counts = self.vocabulary.rows(PackedTexts.of(texts))
         # A text with no word is read as one unknown word.
         owners, windows = window_spans(starts, np.maximum(counts, 1), self._window)
-        hidden = self._pooler.pool(rows, windows, self._hidden_layer)
+        hidden = np.empty((len(windows), len(self._hidden_bias)))
+        self._pooler.pool(rows, windows, lambda at, pooled: self._fill(hidden[at], pooled))
         logits = self._layer(hidden, slice(1))[:, 0]
         window_counts = np.bincount(owners, minlength=len(counts))
+        if len(windows) == len(counts):
+            return Reading(logits, hidden, counts, window_counts)
         firsts = np.cumsum(window_counts) - window_counts
         highest = np.flatnonzero(~(logits < np.maximum.reduceat(logits, firsts)[owners]))
         best = highest[np.searchsorted(highest, firsts)]
@@ -74,19 +77,20 @@ class WordTable:
         return self._layer(hidden, slice(None))
 
     def _layer(self, hidden: Floats, columns: slice) -> Floats:
-        logits = _product(hidden, self._output[:, columns]) + self._output_bias[columns]
-        return logits.round(_DECIMALS)
+        weights = self._output[:, columns]
+        logits = np.empty((len(hidden), weights.shape[1]))
+        _multiply(hidden, weights, logits)
+        logits += self._output_bias[columns]
+        return logits.round(_DECIMALS, logits)
 
-    def _hidden_layer(self, pooled: Floats) -> Floats:
-        hidden = _product(pooled, self._hidden)
+    def _fill(self, hidden: Floats, pooled: Floats) -> None:
+        _multiply(pooled, self._hidden, hidden)
         hidden += self._hidden_bias
-        return np.maximum(hidden, 0, out=hidden)
+        np.maximum(hidden, 0, out=hidden)
 
 
-def _product(rows: Floats, weights: Floats) -> Floats:
-    product = np.empty((len(rows), weights.shape[1]))
-    even = len(rows) - len(rows) % _PRODUCT_ROWS
-    blocks = rows[:even].reshape(-1, _PRODUCT_ROWS, rows.shape[1])
-    np.matmul(blocks, weights, out=product[:even].reshape(-1, _PRODUCT_ROWS, weights.shape[1]))
+def _multiply(rows: Floats, weights: Floats, product: Floats) -> None:
+    if even := len(rows) - len(rows) % _PRODUCT_ROWS:
+        blocks = rows[:even].reshape(-1, _PRODUCT_ROWS, rows.shape[1])
+        np.matmul(blocks, weights, out=product[:even].reshape(-1, _PRODUCT_ROWS, weights.shape[1]))
     np.matmul(rows[even:], weights, out=product[even:])
-    return product

@@ -1,4 +1,4 @@
-"""Compile loops.c to loops.wasm. It needs the `kernel` extra, which is a C compiler."""
+"""Compile the C files to loops.wasm. It needs the `kernel` extra, which is a C compiler."""
 
 import subprocess
 import sys
@@ -7,20 +7,21 @@ import zlib
 from bipol_metric.system.errors import require_extra
 from bipol_metric.text.kernel.instance import COMPILED
 
-SOURCE = COMPILED.with_suffix(".c")
+_SOURCES = sorted(COMPILED.parent.glob("*.[ch]"))
 _OPTIONS = "-target wasm32-freestanding -O3 -msimd128 -nostdlib -s -Wall -Wextra -Werror"
 _LINKING = "-Wl,--no-entry -Wl,-z,stack-size=65536"
 
 
 def source_checksum() -> int:
-    return zlib.crc32(SOURCE.read_text(encoding="utf-8").encode()) >> 1
+    return zlib.crc32("".join(path.read_text(encoding="utf-8") for path in _SOURCES).encode()) >> 1
 
 
 def main() -> None:
     require_extra("kernel", "Compiling the kernel", "ziglang")
     options = [*_OPTIONS.split(), *_LINKING.split(), f"-DSOURCE_CHECKSUM={source_checksum()}"]
-    command = [sys.executable, "-m", "ziglang", "cc", *options, SOURCE.name, "-o", COMPILED.name]
-    subprocess.run(command, cwd=SOURCE.parent, check=True)
+    names = [path.name for path in _SOURCES if path.suffix == ".c"]
+    command = [sys.executable, "-m", "ziglang", "cc", *options, *names, "-o", COMPILED.name]
+    subprocess.run(command, cwd=COMPILED.parent, check=True)
     COMPILED.chmod(0o644)
 
 

@@ -14,8 +14,8 @@ from bipol_metric.text.packed import PackedTexts, encode, join
 
 _CODE_POINTS = 0x110000
 _RULE, _LONGEST_SPELLING = struct.Struct("4sBBxx"), 4
-_WORD_BYTES = 16
-_SLOTS_PER_WORD, _FEWEST_SLOTS = 2, 32_000
+_WORD_BYTES, _KEY_BYTES = 16, 12
+_SLOTS_PER_WORD, _FEWEST_SLOTS = 2, 64_000
 
 
 class Kind(IntEnum):
@@ -72,7 +72,7 @@ class Splitter:
             ord(trimmed),
         ]
         fields += [kernel.put(parts.salience, np.float32), *parts[1:]] if parts else [0, 0, 0]
-        self._address = kernel.put([*_plain_letters(rule_of), *fields], np.uint32)
+        self._address = kernel.put([*_plain_sets(rule_of), *fields], np.uint32)
         self._learn(range(128))
         with kernel.turn():
             data, spans = join(words)
@@ -89,8 +89,10 @@ class Splitter:
     ) -> Split:
         """Of all the texts, or of the chosen ones."""
         kernel, (data, spans) = self._kernel, texts.joined
-        lengths = texts.lengths[chosen].clip(0, most_characters)
-        spans = np.column_stack([spans[chosen, 0], lengths])
+        lengths = texts.lengths[chosen]
+        if most_characters is not None:
+            lengths = np.minimum(lengths, most_characters)
+        spans = np.array([spans[chosen, 0], lengths]).T
         count, longest = len(spans), int(lengths.max(initial=0))
         most_words = int(lengths.sum()) + count
         with kernel.turn():
@@ -100,7 +102,8 @@ class Splitter:
                 new = kernel.call("list_unlearnt", self._rules, source, len(data), codes)
                 self._learn(kernel.view(codes, new, np.uint32).tolist())
             inputs = source, kernel.put(spans, np.uint32), count
-            scratch = [kernel.room(size * longest) for size in (_LONGEST_SPELLING, _WORD_BYTES, 8)]
+            sizes = _LONGEST_SPELLING, _WORD_BYTES, _KEY_BYTES
+            scratch = [kernel.room(size * longest) for size in sizes]
             firsts, hard, places = map(kernel.room, (4 * count + 4, count, 4 * most_words))
             offsets = kernel.room(8 * most_words) if with_offsets else 0
             sketches = kernel.room(8 * count)
@@ -124,8 +127,10 @@ class Splitter:
             _RULE.pack_into(rules, code * _RULE.size, spelt, len(spelt), kind)
 
 
-def _plain_letters(rule_of: Callable[[str], Rule]) -> NDArray[np.uint32]:
-    bits = np.zeros(16, np.uint8)
+def _plain_sets(rule_of: Callable[[str], Rule]) -> NDArray[np.uint32]:
+    bits = np.zeros((3, 16), np.uint8)
     for code in range(128):
-        bits[code & 15] |= (rule_of(chr(code)) == (Kind.LETTER, chr(code).lower())) << (code >> 4)
-    return bits.view("<u4")
+        lower, rule = chr(code).lower(), rule_of(chr(code))
+        for row, plain in enumerate([(Kind.LETTER, lower), (Kind.SPACE, ""), (Kind.ALONE, lower)]):
+            bits[row, code & 15] |= (rule == plain) << (code >> 4)
+    return bits.ravel().view("<u4")

@@ -1,27 +1,14 @@
-// The loops that run for every character and word. What a character means is decided in Python.
-// After a change, run `python -m bipol_metric.text.kernel.build`.
-
-#include <stdint.h>
-#include <wasm_simd128.h>
-
-// Python hands over the arguments in memory, since each one that is passed costs 30 microseconds.
-#define EXPORTED(name, ...) \
-  typedef struct { __VA_ARGS__; } name##_arguments; \
-  __attribute__((export_name(#name))) u32 name(const name##_arguments *restrict given)
-
-typedef uint8_t u8;
-typedef uint32_t u32;
-typedef uint64_t u64;
+#include "kernel.h"
 
 // splitter.py has the same kinds and layouts.
 enum { UNLEARNT, LETTER, SPACE, ALONE, IGNORED, HYPHEN, LINE_END, HARD };
 typedef struct { u8 spelling[4], size, kind, unused[2]; } Rule;
-typedef struct { u32 start, end; } Span;
 typedef struct { u32 start, characters; } Text;
 typedef struct { Span bytes, characters; } Word;
 typedef struct {
-  // The ASCII letters that are spelt in lower case: bit `code >> 4` of byte `code & 15`.
-  u8 plain_letters[16];
+  // The ASCII characters that are spelt as themselves, in lower case, or are plain spaces:
+  // bit `code >> 4` of byte `code & 15`.
+  u8 letters[16], spaces[16], alone[16];
   Rule *rules;  // by code point
   u64 *keys;    // by place
   u32 *slots;   // places, by their keys' first bits
@@ -33,7 +20,7 @@ typedef struct {
 
 EXPORTED(source_checksum, u32 unused) { return (void)given, SOURCE_CHECKSUM; }
 
-// Looking words up. Every array has 64 bytes to spare after its end.
+// Looking words up.
 
 static u64 eight_bytes(const u8 *bytes) {
   u64 value;
@@ -41,14 +28,18 @@ static u64 eight_bytes(const u8 *bytes) {
   return value;
 }
 
-static u64 key_of(const u8 *word, u32 size) {
+// Only a word of over 16 bytes takes a branch.
+static inline u64 key_of(const u8 *word, u32 size) {
   const u64 odd = 0x9E3779B97F4A7C15;
   u64 key = size * 0xD6E8FEB86659FD93;
-  for (; size > 8; word += 8, size -= 8) {
+  for (; __builtin_expect(size > 16, 0); word += 8, size -= 8) {
     key = (key ^ eight_bytes(word)) * odd;
     key ^= key >> 29;
   }
-  return (key ^ (eight_bytes(word) & ~0ULL >> (64 - 8 * size))) * odd;
+  static const u8 ones[32] = {[0 ... 15] = 255};
+  const u8 *mask = ones + 16 - size;
+  key = (key ^ (eight_bytes(word) & eight_bytes(mask))) * odd;
+  return (key ^ key >> 29 ^ (eight_bytes(word + 8) & eight_bytes(mask + 8))) * odd;
 }
 
 static u32 *slot_of(const Splitter *self, u64 key) {
@@ -96,10 +87,12 @@ static inline u32 next_code_point(const u8 **at) {
 EXPORTED(list_unlearnt, Rule *rules; const u8 *data; u32 size; u32 *codes) {
   u32 count = 0;
   for (const u8 *at = given->data, *end = at + given->size; at < end;) {
-    if (!(eight_bytes(at) & 0x8080808080808080)) {
-      at += 8;
+    u32 ascii = __builtin_ctz(wasm_i8x16_bitmask(wasm_v128_load(at)) | 1 << 16);
+    if (ascii == 16) {
+      at += 16;
       continue;
     }
+    if ((at += ascii) >= end) break;
     u32 code = next_code_point(&at);
     if (given->rules[code].kind == UNLEARNT) {
       given->rules[code].kind = HARD;
@@ -109,29 +102,60 @@ EXPORTED(list_unlearnt, Rule *rules; const u8 *data; u32 size; u32 *codes) {
   return count;
 }
 
-// Copies up to 16 plain letters in lower case, and returns their number.
-static inline u32 copy_plain_letters(v128_t plain_letters, const u8 *from, u8 *to) {
+typedef struct { u64 letters, spaces, alone; } Plain;  // a bit for each byte
+
+static inline u64 members(const u8 *set, v128_t low_bits, v128_t bit) {
+  v128_t held = wasm_i8x16_swizzle(wasm_v128_load(set), low_bits) & bit;
+  return wasm_i8x16_bitmask(wasm_i8x16_eq(held, wasm_u8x16_splat(0))) ^ 0xFFFF;
+}
+
+// Copies 64 bytes in lower case, and tells which of them need no rule.
+static inline Plain copy_plain(const Splitter *self, const u8 *from, u8 *to) {
   const v128_t bits = wasm_u8x16_const(1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0);
-  v128_t bytes = wasm_v128_load(from);
-  v128_t is_plain = wasm_i8x16_swizzle(plain_letters, bytes & wasm_u8x16_splat(15)) &
-                    wasm_i8x16_swizzle(bits, wasm_u8x16_shr(bytes, 4));
-  v128_t is_upper = wasm_i8x16_gt(bytes, wasm_i8x16_splat('A' - 1)) &
-                    wasm_i8x16_lt(bytes, wasm_i8x16_splat('Z' + 1));
-  wasm_v128_store(to, bytes | (is_upper & wasm_u8x16_splat('a' - 'A')));
-  return __builtin_ctz(wasm_i8x16_bitmask(wasm_i8x16_eq(is_plain, wasm_u8x16_splat(0))) | 1 << 16);
+  Plain plain = {0};
+#pragma unroll
+  for (u32 at = 0; at < 64; at += 16) {
+    v128_t bytes = wasm_v128_load(from + at), low_bits = bytes & wasm_u8x16_splat(15);
+    v128_t bit = wasm_i8x16_swizzle(bits, wasm_u8x16_shr(bytes, 4));
+    plain.letters |= members(self->letters, low_bits, bit) << at;
+    plain.spaces |= members(self->spaces, low_bits, bit) << at;
+    plain.alone |= members(self->alone, low_bits, bit) << at;
+    v128_t is_upper = wasm_i8x16_gt(bytes, wasm_i8x16_splat('A' - 1)) &
+                      wasm_i8x16_lt(bytes, wasm_i8x16_splat('Z' + 1));
+    wasm_v128_store(to + at, bytes | (is_upper & wasm_u8x16_splat('a' - 'A')));
+  }
+  return plain;
+}
+
+// Takes the whole words among the next plain bytes. Returns how many bytes those are.
+static inline u32 cut_plain(Plain plain, u32 left, u32 size, u32 character, Word **words) {
+  u32 taken = __builtin_ctzll(~(plain.letters | plain.spaces | plain.alone) | 1ULL << 63);
+  if (left <= taken) taken = left;
+  else taken = 63 - __builtin_clzll((~plain.letters & ((1ULL << taken) - 1)) << 1 | 1);
+  u64 letters = plain.letters & ((1ULL << taken) - 1), alone = plain.alone & ((1ULL << taken) - 1);
+  u64 starts = (letters & ~(letters << 1)) | alone, ends = (~letters & letters << 1) | alone << 1;
+  for (; starts; starts &= starts - 1, ends &= ends - 1) {
+    u64 span = __builtin_ctzll(starts) | (u64)__builtin_ctzll(ends) << 32;
+    u64 both[] = {span + size * 0x100000001, span + character * 0x100000001};
+    __builtin_memcpy((*words)++, both, sizeof both);
+  }
+  return taken;
 }
 
 // Spells a text's words into `spelt`. Returns the end of `words`, or 0 for a hard character.
 __attribute__((noinline)) static Word *cut(const Splitter *self, const u8 *at, u32 characters,
                                            u8 *spelt, Word *words) {
   const Rule *rules = self->rules;
-  const v128_t plain_letters = wasm_v128_load(self->plain_letters);
   u32 size = 0, character = 0, first_byte = 0, first_character = 0;
   const Word *after_line_end = 0;
-  for (;; character++) {
-    u32 letters = copy_plain_letters(plain_letters, at, spelt + size);
-    if (character + letters >= characters) break;
-    at += letters, size += letters, character += letters;
+  for (; character < characters; character++) {
+    while (character == first_character) {  // between words
+      Plain plain = copy_plain(self, at, spelt + size);
+      u32 taken = cut_plain(plain, characters - character, size, character, &words);
+      at += taken, first_byte = size += taken, first_character = character += taken;
+      if (character == characters) return words;
+      if (!taken || (plain.letters | plain.spaces | plain.alone) != ~0ULL) break;
+    }
     const Rule *rule = &rules[next_code_point(&at)];
     u32 kind = rule->kind;
     if (kind != LETTER) {
@@ -162,7 +186,6 @@ __attribute__((noinline)) static Word *cut(const Splitter *self, const u8 *at, u
     __builtin_memcpy(spelt + size, rule->spelling, 4);
     size += rule->size;
   }
-  size += characters - character;
   *words = (Word){{first_byte, size}, {first_character, characters}};
   return words + (size > first_byte);
 }
@@ -191,10 +214,12 @@ __attribute__((noinline)) static u64 look_up(const Splitter *self, const u8 *spe
     places[at] = slots[keys[at] >> shift];
     sketch |= 1ULL << (keys[at] >> 58);
   }
+  u32 *doubtful = (u32 *)(keys + count), doubts = 0;  // their slot is another word's
   for (u32 at = 0; at < count; at++) {
-    u64 difference = (known[places[at]] ^ keys[at]) * (places[at] != 0);
-    if (__builtin_expect(difference != 0, 0)) places[at] = *slot_of(self, keys[at]);
+    doubtful[doubts] = at;
+    doubts += (known[places[at]] != keys[at]) & (places[at] != 0);
   }
+  while (doubts--) places[doubtful[doubts]] = *slot_of(self, keys[doubtful[doubts]]);
   for (u32 at = 0; self->salience && at < count; at++) {
     Span bytes = words[at].bytes;
     if (!places[at]) places[at] = stand_in(self, spelt + bytes.start, bytes.end - bytes.start);
@@ -225,38 +250,4 @@ EXPORTED(split, const Splitter *self; const u8 *data; const Text *texts; u32 cou
     done += found + 1;
   }
   return given->firsts[given->count] = done;
-}
-
-// Pooling vectors.
-
-enum { LANES = 64 };
-typedef int8_t Lanes __attribute__((vector_size(LANES), aligned(1)));
-typedef int16_t Sums __attribute__((vector_size(2 * LANES)));
-typedef double Doubles __attribute__((vector_size(8 * LANES)));
-
-// For each window of up to 256 rows: the means, the maxima, and a number that is left unwritten.
-EXPORTED(pool, const int8_t *vectors; u32 width; const u32 *rows; const Span *windows; u32 count;
-         double *pooled) {
-  const int8_t *vectors = given->vectors;
-  const u32 width = given->width;
-  for (u32 index = 0; index < given->count; index++) {
-    Span window = given->windows[index];
-    const u32 *first = given->rows + window.start, *end = given->rows + window.end;
-    double *pooled = given->pooled + index * (2 * width + 1);
-    for (u32 column = 0; column < width; column += LANES) {
-      Sums total = {0};
-      Lanes highest = *(const Lanes *)(vectors + *first * width + column);
-      for (const u32 *row = first; row < end; row++) {
-        Lanes values = *(const Lanes *)(vectors + *row * width + column);
-        total += __builtin_convertvector(values, Sums);
-        highest = __builtin_elementwise_max(highest, values);
-      }
-      Doubles means = __builtin_convertvector(total, Doubles) / (double)(end - first);
-      Doubles maxima = __builtin_convertvector(highest, Doubles);
-      u32 size = sizeof(double) * (width - column < LANES ? width - column : LANES);
-      __builtin_memcpy(pooled + column, &means, size);
-      __builtin_memcpy(pooled + width + column, &maxima, size);
-    }
-  }
-  return 0;
 }
