@@ -95,6 +95,20 @@ def test_a_half_done_run_resumes(result_of):
     assert Path("resumed.jsonl").read_bytes() == Path("whole.jsonl").read_bytes()
 
 
+def test_a_run_on_a_file_with_a_pandas_index_resumes_without_ids(result_of, refusal):
+    run = ["score", "indexed.json", "--model", "model", "--lexicon", "lexicon"]
+    resumable = [*run, "--checkpoint", "indexed-progress", "--rows", "resumed.jsonl"]
+    assert saved("indexed-progress/bipol_checkpoint.json")["tally"]["samples"] == 10
+    for _ in range(2):  # the second time from what this version saved
+        assert result_of(*resumable)["axes"] == result_of(*run)["axes"]
+        rows = read_json_lines(Path("resumed.jsonl"))
+        assert [row["row"] for row in rows] == list(range(15))
+        assert not any("id" in row for row in rows)
+    state = saved("indexed-progress/bipol_checkpoint.json") | {"texts_hash": "0"}
+    Path("indexed-progress/bipol_checkpoint.json").write_text(json.dumps(state))
+    assert "a version of bipol that found other texts" in refusal(*resumable)
+
+
 def test_pickles_open_and_a_scorer_goes_on():
     scorer, result, comparison = pickle.loads(Path("objects.pickle").read_bytes())
     assert scorer.compute().tally == result.tally and "| bipol |" in comparison.to_table()

@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -41,13 +42,20 @@ class Progress:
 
     def skip_done(self, samples: Iterator[Batch]) -> Iterator[Batch]:
         """A dataset on the Hub has no digest, so the texts themselves are compared."""
-        left, rest = self.tally.samples, []
+        left, rest, without_ids = self.tally.samples, [], hashlib.sha256()
         while left > 0 and (batch := next(samples, None)) is not None:
-            self._digest(batch.take(slice(left)))
+            done = batch.take(slice(left))
+            self._hash.update(spelled := self._spelled(done))
+            without_ids.update(self._spelled(_no_ids(done)) if "id" in done.columns else spelled)
             left, rest = left - len(batch), [batch.take(slice(left, None))]
-        if self._hash.hexdigest() != self._hash_so_far:
-            raise self._refusal("is from other input")
-        return chain(rest, samples)
+        if self._hash.hexdigest() == self._hash_so_far:
+            return chain(rest, samples)
+        if without_ids.hexdigest() == self._hash_so_far:  # 0.1.0 took no pandas index for the id
+            self._hash = without_ids
+            return map(_no_ids, chain(rest, samples))
+        if isinstance(self._job["input"], list):  # the files' digests, which have not changed
+            raise self._refusal("is from a version of bipol that found other texts in this input")
+        raise self._refusal("is from other input")
 
     def saved_rows(self) -> Iterator[RowColumns]:
         self._rows.seek(0)
@@ -58,7 +66,7 @@ class Progress:
 
     def begin(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
-            self._digest(batch)
+            self._hash.update(self._spelled(batch))
             self._hashes_under_way.append(self._hash.hexdigest())
             yield batch
 
@@ -86,7 +94,7 @@ class Progress:
             1, _WORK_PER_SAVE * (time.monotonic() - started)
         )
 
-    def _digest(self, batch: Batch) -> None:
+    def _spelled(self, batch: Batch) -> bytes:
         """Format 1 fixes what is hashed, and how it is spelled."""
         rows, nothing = batch.rows.tolist(), [None] * len(batch)
         about = zip(
@@ -100,7 +108,7 @@ class Progress:
             strict=True,
         )
         parts = zip(map(ascii, about), batch.texts, strict=True)
-        self._hash.update(encode("".join(chain.from_iterable(parts))))
+        return encode("".join(chain.from_iterable(parts)))
 
     def _load(self) -> tuple[Tally, str, int]:
         if not (self._folder / STATE).exists():
@@ -118,6 +126,12 @@ class Progress:
 
     def _refusal(self, reason: str) -> BipolError:
         return BipolError(f"The checkpoint {self._folder} {reason}. Use a new folder.")
+
+
+def _no_ids(batch: Batch) -> Batch:
+    return replace(
+        batch, columns={name: batch.columns[name] for name in batch.columns if name != "id"}
+    )
 
 
 @contextmanager
