@@ -1,5 +1,7 @@
 import pytest
-from reading_support import texts_and_warnings
+from reading_support import texts, texts_and_warnings
+
+from bipol_metric import BipolError
 
 PLAIN = ["The bus leaves at noon, and it is often late in the winter."] * 200
 
@@ -31,3 +33,25 @@ def test_utf8_that_resembles_something_else_gets_no_warning(tmp_path, text):
 def test_utf16_without_a_mark(tmp_path, encoding):
     content = "\r\n".join(PLAIN).encode(encoding)
     assert texts_and_warnings(tmp_path / "a.txt", content) == (PLAIN, "")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("она ушла", "cp1251"),
+        ("The sign said Привет which is Russian for hello.", "cp1251"),
+        ("Καλημέρα κόσμε", "cp1253"),
+        ("你好世界", "gbk"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [("a.txt", "Hi\n{}\n"), ("a.csv", "id,text\n1,{}\n"), ("a.jsonl", '"Hi"\n"{}"\n')],
+)
+def test_another_script_is_refused_until_its_encoding_is_named(
+    tmp_path, text, encoding, name, rows
+):
+    content = rows.format(text).encode(encoding)
+    with pytest.raises(BipolError, match=r"line 2: this is not .*--encoding"):
+        texts_and_warnings(tmp_path / name, content)
+    assert texts(tmp_path / name, content, {"encoding": encoding})[-1] == text

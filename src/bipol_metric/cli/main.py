@@ -47,6 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.add_parser(commands.add_parser)
     arguments = parser.parse_args(argv)
 
+    # Arrow's own allocator keeps what it frees, which adds a third of each Parquet page.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for terminals that lack å, ä and ö
     try:

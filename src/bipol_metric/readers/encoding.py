@@ -11,7 +11,7 @@ from bipol_metric.system.errors import BipolError
 LEGACY_ENCODINGS = ("cp1252", "mac-roman", "cp850")
 _UNICODE_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _UTF8_LETTER_OR_QUOTE = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f")
-_PART_BYTES, _PARTS = 4096, 40
+_PART_BYTES, _PARTS = 1 << 15, 32
 
 
 def detect_encoding(file: IO[bytes]) -> str:

@@ -18,6 +18,7 @@ from bipol_metric.readers.table import Malformed
 from bipol_metric.system.errors import BipolError
 from bipol_metric.text.batch import BATCH_CHARACTERS, BATCH_ROWS
 from bipol_metric.text.inputs import MAX_CHARACTERS, TOO_LONG
+from bipol_metric.text.languages import OTHER_SCRIPT
 
 COMPRESSED_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
 _MAGIC = {
@@ -44,8 +45,7 @@ class Source:
         return BipolError(f"{self.name}, line {line}: {message}")
 
     def warnings(self) -> list[str]:
-        was_guessed = "_encoding" in vars(self) and not self._given_encoding
-        if not was_guessed or self._encoding not in LEGACY_ENCODINGS:
+        if "_encoding" not in vars(self) or not self._is_guess:
             return []
         return [f"{self.name} is not UTF-8 and was read as {self._encoding}; see --encoding."]
 
@@ -60,7 +60,8 @@ class Source:
             self.open_bytes() as binary,
             io.TextIOWrapper(binary, encoding, _MARK_BAD_BYTES, newline) as file,
         ):
-            yield from iter(partial(file.read, BATCH_CHARACTERS), "")
+            for chunk in iter(partial(file.read, BATCH_CHARACTERS), ""):
+                yield OTHER_SCRIPT.sub(_BAD_BYTE, chunk) if self._is_guess else chunk
 
     def opening(self) -> str:
         """The first characters that are not spaces, and what follows them."""
@@ -118,6 +119,10 @@ class Source:
             return self._given_encoding
         with self.open_bytes() as file:
             return detect_encoding(file).removesuffix("-sig")
+
+    @property
+    def _is_guess(self) -> bool:
+        return not self._given_encoding and self._encoding in LEGACY_ENCODINGS
 
     def _utf8_chunks(self) -> Iterator[bytes]:
         if self._encoding != "utf-8":

@@ -35,6 +35,9 @@ _SWEDISH_LETTER = re.compile("[åäö]")
 _WORD_SETS = {lang: frozenset(words.split()) for lang, words in FUNCTION_WORDS.items()}
 # å, ä, ö, Å, Ä, Ö and é as UTF-8 read as Windows-1252, and the mark of a failed decoding.
 _GARBLED = re.compile("Ã[¥¤¶…„\u2013©]|\ufffd")
+# Cyrillic, Greek or Chinese read as a Western encoding: three different rare characters in a row.
+_RARE = "[^\0-\x7fåäöÅÄÖéü\u2018\u2019“”«»\u2013—…€£\u00a0]"
+OTHER_SCRIPT = re.compile(rf"({_RARE})(?!\1)({_RARE})(?!\1|\2){_RARE}")
 
 
 def check_language(lang: object, may_be_auto: bool = False) -> None:
