@@ -201,7 +201,7 @@ PANDAS_WRITERS = {
     "a.xlsx": lambda frame, path: frame.to_excel(path),
     **{
         f"{orient}.json": lambda frame, path, orient=orient: frame.to_json(path, orient=orient)
-        for orient in ("columns", "index", "split")
+        for orient in ("columns", "index", "split", "table")
     },
 }
 

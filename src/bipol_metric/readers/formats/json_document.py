@@ -12,7 +12,7 @@ from bipol_metric.readers.formats.json_object import rows_in
 from bipol_metric.readers.formats.json_stream import JsonStream
 from bipol_metric.readers.formats.json_values import as_row
 from bipol_metric.readers.source import Source
-from bipol_metric.readers.table import PANDAS_INDEX, Malformed, Table, in_blocks
+from bipol_metric.readers.table import PANDAS_INDEX, Malformed, Table, in_blocks, is_default_index
 from bipol_metric.system.errors import BipolError, brief
 from bipol_metric.text.batch import Row
 
@@ -72,10 +72,11 @@ def _has_texts(items: list[Any], columns: Columns) -> bool:
 
 
 def _primary_key(outline: Row) -> str | None:
-    """The index of a table that pandas saved with its schema, if the user gave it a name."""
+    """The index of a table that pandas saved with its schema. It calls an unnamed one "index"."""
     match outline:
-        case {"schema": {"primaryKey": [str(name)]}} if name != "index":
-            return name
+        case {"schema": {"primaryKey": [str(name)]}, "data": list(rows)}:
+            labels = (row.get(name) for row in rows if isinstance(row, dict))
+            return None if name == "index" and is_default_index(labels) else name
     return None
 
 
