@@ -26,6 +26,7 @@ import bipol_metric
 PEER = "FacebookAI/roberta-base"
 DETECTORS = ("mab", "prejudice")
 ROUNDS = 5
+JOINED = 10  # comments in a long text, which the model judges sentence by sentence
 Run = Callable[[list[str]], object]
 
 
@@ -144,12 +145,14 @@ def against_fasttext(data: Path, detectors: Iterable[str] = DETECTORS) -> list[s
     runs = {"peer: fastText": partial(model.predict, for_fasttext(texts))}
     for name in detectors:
         runs[f"`fast`, {name}"] = partial(bipol_metric.score, texts, model="fast", detect=name)
+    documents = ["\n".join(texts[at : at + JOINED]) for at in range(0, len(texts), JOINED)]
+    runs[f"`fast`, mab, with every {JOINED} joined into one"] = partial(
+        bipol_metric.score, documents, model="fast"
+    )
     seconds: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(ROUNDS):  # by turns, so that a busy moment does not favour one
         for name, run in runs.items():
-            started = time.process_time()
-            run()
-            seconds[name].append(time.process_time() - started)
+            seconds[name].append(cpu_seconds(run))
 
     megabytes = sum(len(text.encode()) for text in texts) / 1e6
     rates = [megabytes / statistics.median(times) for times in seconds.values()]
@@ -157,7 +160,15 @@ def against_fasttext(data: Path, detectors: Iterable[str] = DETECTORS) -> list[s
     for name, rate, quality in zip_longest(runs, rates, qualities):
         f1 = "" if quality is None else f"{quality:.3f}"
         lines.append(f"| {name} | {rate:.1f} | {rate / rates[0]:.2f} | {f1} |")
-    return lines
+    update = bipol_metric.Scorer(model="fast").update
+    one = statistics.median(cpu_seconds(partial(update, text)) for text in texts[:500])
+    return [*lines, "", f"`Scorer.update` with one comment: {1000 * one:.1f} ms"]
+
+
+def cpu_seconds(run: Callable[[], object]) -> float:
+    started = time.process_time()
+    run()
+    return time.process_time() - started
 
 
 def start_up() -> Iterator[str]:

@@ -203,3 +203,18 @@ with contextlib.redirect_stderr(sys.stdout):
         output = run_python(LOOPBACK_ONLY + code, tmp_path, *runs, HF_ENDPOINT=endpoint)
     for expected, found in zip(runs.values(), output.split("====="), strict=False):
         assert expected in found
+
+
+@pytest.mark.parametrize("may_fork", [False, *([True] if sys.platform == "linux" else [])])
+def test_a_worker_of_fast_is_a_copy_of_this_process_where_that_is_safe(monkeypatch, may_fork):
+    from bipol_metric.pipeline import executors
+
+    def where(job, _item):
+        return os.getpid(), "loaded_here" in vars(job)
+
+    monkeypatch.setattr(executors, "_may_fork", lambda: may_fork)
+    job = Job(Settings(model="fast"))
+    job.loaded_here = True
+    with executors.executor(job, 2) as run:
+        (first, _), (second, inherited) = run(where, range(2))
+    assert first == os.getpid() != second and inherited == may_fork

@@ -6,9 +6,10 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bipol_metric.lexicon.contexts import context_keys, spelled
 from bipol_metric.lexicon.hashtags import Hashtags
@@ -38,8 +39,8 @@ class Matches(NamedTuple):
 
     texts: Ints
     terms: Ints  # indices into `Lexicon.terms`
-    starts: Ints  # these two mean something only if offsets were asked for
-    ends: Ints
+    starts: NDArray[Any]  # these two mean something only if offsets were asked for
+    ends: NDArray[Any]
 
 
 class Rule(NamedTuple):

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from bipol_metric.text.arrays import Ints, Keys, Mask
+from bipol_metric.text.arrays import Mask
 from bipol_metric.text.kernel.splitter import Kind, Rule, Splitter
 from bipol_metric.text.languages import (
     FUNCTION_WORDS,
@@ -65,7 +65,7 @@ def traits_by_kernel(texts: PackedTexts) -> Mask:
     """The kernel settles all but the doubtful texts."""
     split = _splitter().split(texts, most_characters=_INSPECTED_CHARACTERS)
     found = np.bitwise_or.reduceat(_WORD_BITS.take(split.places), split.firsts[:-1])
-    counts = np.array([_count(found & bits) for bits in _LANGUAGE_BITS.values()])
+    counts = np.array([np.bitwise_count(found & bits) for bits in _LANGUAGE_BITS.values()])
     is_tied = counts[0] == counts[1]
     counts += np.array([(found & np.uint64(bit) > 0) & is_tied for bit in _HINT_BITS.values()])
     leading = counts == counts.max(axis=0)
@@ -74,7 +74,9 @@ def traits_by_kernel(texts: PackedTexts) -> Mask:
     table[:, TRAITS.index("long")] = texts.lengths > LONG_CHARACTERS
 
     words = np.diff(split.firsts) - 1
-    doubtful = (words >= _ENOUGH_TO_REPEAT) & (_count(split.sketches) < _REPETITIVE_SHARE * words)
+    doubtful = (words >= _ENOUGH_TO_REPEAT) & (
+        np.bitwise_count(split.sketches) < _REPETITIVE_SHARE * words
+    )
     doubtful |= (words == 1) & (texts.lengths >= 2 * _ENOUGH_TO_REPEAT)
     is_wide = np.diff(texts.joined.spans)[:, 0] > texts.lengths
     doubtful |= is_tied & is_wide  # it may have Swedish letters
@@ -104,8 +106,3 @@ def _splitter() -> Splitter:
 
     words = [b"", *(word.encode() for word in _BITS)]
     return Splitter(words, rule)
-
-
-def _count(sets: Keys) -> Ints:
-    counts: Ints = np.unpackbits(sets.view(np.uint8)).reshape(-1, 64).sum(axis=1, dtype=np.uint8)
-    return counts

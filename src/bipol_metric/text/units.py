@@ -5,6 +5,7 @@ The rules are our own because they move scores, which must not change with a lib
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -15,7 +16,10 @@ _EMPTY_LINE = re.compile(r"\n[^\S\n]*+\n")
 _LINE_BREAK = re.compile(r"\n")
 _CLOSERS = "\"'”\u2019»)]"
 _MARKS = ".!?…"
-_SENTENCE_END = re.compile(rf"(?<![{_MARKS}])([{_MARKS}]++)([{re.escape(_CLOSERS)}]*+)\s++")
+# Starting with the mark, and not with the look behind, makes the search quicker.
+_SENTENCE_END = re.compile(
+    rf"([{_MARKS}](?<![{_MARKS}]{{2}})[{_MARKS}]*+)([{re.escape(_CLOSERS)}]*+)\s++"
+)
 _ITEM_OR_LINK = re.compile(r"[-*•#>|]|(?:\d{1,2}[.)]|\w\))\s|\w++:(?:\s|//)|www\.")
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof st jr sr gov lt col sgt vs inc ltd co corp approx "
@@ -58,12 +62,14 @@ def sentence_spans(text: str) -> Iterator[Span]:
         first = start
         for end in _SENTENCE_END.finditer(text, start, stop):
             marks, closers = end.groups()
-            following = text[end.end()]
-            trails_on = (closers or marks in ("...", "…")) and following.islower()
-            word = _last_word(text, first, end.start())
-            if not trails_on and not (marks == "." and _is_abbreviation(word, following)):
-                yield start, end.end(2)
-                start = end.end()
+            mark, after = end.span()
+            if (closers or marks in ("...", "…")) and text[after].islower():
+                continue  # it trails on
+            if marks != "." or not _is_abbreviation(
+                _last_word(text, first, mark), text[after].isupper()
+            ):
+                yield start, mark + len(marks) + len(closers)
+                start = after
         yield start, stop
 
 
@@ -128,12 +134,13 @@ def _is_full(line: str, following: str, width: int) -> bool:
 
 
 def _last_word(text: str, start: int, end: int) -> str:
-    words = text[max(start, end - _LONGEST_WORD) : end].split()
+    words = text[end - _LONGEST_WORD if end - start > _LONGEST_WORD else start : end].split()
     return words[-1].lstrip("(\"'“") if words else ""
 
 
-def _is_abbreviation(word: str, following: str) -> bool:
+@lru_cache(maxsize=1 << 14)
+def _is_abbreviation(word: str, before_capital: bool) -> bool:
     if word in _ALSO_WORDS or word.lower() in _MONTHS:
-        return not following.isupper()
+        return not before_capital
     is_title = len(word) > 1 and word.lower() in _ALSO_WORDS
     return is_title or word.lower() in _ABBREVIATIONS or bool(_INITIALS.fullmatch(word))

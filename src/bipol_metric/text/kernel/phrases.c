@@ -8,7 +8,7 @@ typedef struct { u32 token, code; } Part;
 typedef struct { u32 first, last, claim; } Found;
 typedef struct {
   const u32 *roots;  // by code: a node, or 0
-  const u8 *goes_on;  // by code: whether it comes after another in some phrase
+  const u8 *roles;   // by code
   const Node *nodes;
   const Edge *edges;  // a node's are sorted
   const Claim *claims;
@@ -25,6 +25,8 @@ typedef struct {
   Found *found, *limit;
 } Search;
 
+// A word is a phrase by itself, starts a longer one, or comes after another word in one.
+enum { WHOLE = 1, STARTS = 2, GOES_ON = 4 };
 enum { WON = 1u << 31, OUT_OF_ROOM = ~0u };
 
 static u32 child(const Phrases *self, u32 node, u32 code) {
@@ -99,12 +101,14 @@ EXPORTED(find_phrases, const Phrases *self; const u32 *codes; u32 count; const P
          u32 *taken; Found *found; u32 room) {
   const Phrases *self = given->self;
   const u32 *codes = given->codes, *roots = self->roots, count = given->count;
+  const u8 *roles = self->roles;
   const Part *part = given->parts;
   Search search = {self, codes, count, given->taken, given->found, given->found + given->room};
   Found *rivals = search.found;
   for (u32 first = 0, reach = 0;; first++) {
-    const u32 stop = part->token;
-    while (first < stop && !roots[codes[first]]) first++;
+    const u32 stop = part->token < count ? part->token : count - (count > 0);
+    while (first < stop && !(roles[codes[first]] & (WHOLE | (roles[codes[first + 1]] >> 1 & STARTS))))
+      first++;
     if (first > reach || first == count) {  // nothing from here on overlaps the rivals
       if (search.found - rivals > 1) settle(&search, rivals, reach);
       rivals = search.found;
@@ -115,7 +119,7 @@ EXPORTED(find_phrases, const Phrases *self; const u32 *codes; u32 count; const P
     for (u32 node = roots[codes[first]], last = first; node;) {
       if (add_claims(&search, node, first, last) && reach < last) reach = last;
       last++;
-      node = last < count && self->goes_on[codes[last]] ? child(self, node, codes[last]) : 0;
+      node = last < count && roles[codes[last]] & GOES_ON ? child(self, node, codes[last]) : 0;
     }
     if (search.found == search.limit) return OUT_OF_ROOM;
   }

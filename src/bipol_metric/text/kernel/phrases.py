@@ -12,6 +12,7 @@ from bipol_metric.text.kernel.instance import Kernel
 Slots = tuple[frozenset[str], ...]  # tokens in a row, each one of a set
 Context = frozenset[Slots]  # any one of them will do
 ANYWHERE: Context = frozenset({()})
+_WHOLE, _STARTS, _GOES_ON = 1, 2, 4
 _FOUND_BYTES, _LEAST_ROOM, _GROWTH = 12, 1024, 2
 
 
@@ -43,12 +44,14 @@ class Phrases:
         edges = np.array(list(children))
         order = np.argsort(edges)
         (parents, edge_codes), targets = np.divmod(edges[order], 1 << 32), order + 1
-        roots, goes_on = np.zeros((2, len(codes) + 1), np.int64)
+        roots = np.zeros(len(codes) + 1, np.int64)
         roots[edge_codes[parents == 0]] = targets[parents == 0]
-        goes_on[edge_codes[parents > 0]] = True
         bounds = np.searchsorted(parents, np.arange(len(children) + 2))
         nodes = np.column_stack([bounds[:-1], bounds[1:], np.zeros((len(children) + 1, 2), int)])
         nodes[list(spans), 2:] = list(spans.values())
+        first_edges, edge_ends, _, claim_ends = nodes[roots].T * (roots > 0)
+        roles = _WHOLE * (claim_ends > 0) | _STARTS * (edge_ends > first_edges)
+        roles[edge_codes[parents > 0]] |= _GOES_ON
 
         axes, lengths, befores, afters = zip(*claims, strict=True)
         _, ranks = np.unique((np.array(axes) << 32) - np.array(lengths), return_inverse=True)
@@ -56,7 +59,7 @@ class Phrases:
         sides = contexts.places(befores, -1), contexts.places(afters, 1)
         fields = [
             kernel.put(roots, np.uint32),
-            kernel.put(goes_on, np.uint8),
+            kernel.put(roles, np.uint8),
             kernel.put(nodes, np.uint32),
             kernel.put(np.column_stack([edge_codes, targets]), np.uint32),
             kernel.put(np.column_stack([axes, ranks, *sides]), np.uint32),

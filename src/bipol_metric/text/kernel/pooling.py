@@ -11,7 +11,7 @@ from bipol_metric.text.kernel.instance import Kernel
 
 LONGEST_WINDOW = 256  # whose sum still fits 16 bits
 _LANES = 64  # the kernel's rows are a multiple of this
-_WINDOWS_AT_A_TIME = 480  # whose features fit the processor's cache
+_WINDOWS_AT_A_TIME = 1920  # which bounds the room for their features
 
 
 class Pooler:
