@@ -85,6 +85,14 @@ def scoring(folder: Path, texts: list[str]) -> Iterator[str]:
             yield f"| {kind} | {size:,} | {workers} | {measured} |"
 
 
+def sharing(folder: Path, texts: list[str]) -> Iterator[str]:
+    """The ratio alone, for a short moment in which the machine is quiet."""
+    path = write(folder / "shared.jsonl", texts, LARGE)
+    for _ in range(2):
+        one, two = (run_bipol("score", path, "--model", "fast", "--workers", n)[0] for n in (1, 2))
+        yield f"1 worker: {one:.1f} s; 2 workers: {two:.1f} s, {one / two:.2f} times as fast"
+
+
 def growth() -> Iterator[str]:
     yield "| one text of | time for 4,000,000 characters against 400,000 |\n| --- | --- |"
     for name, piece in (("one word", "a"), ("nothing but terms", "stupid woman ")):
@@ -110,7 +118,7 @@ def preparing(folder: Path, texts: list[str]) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the data folder, with train/")
-    parser.add_argument("--only", choices=("score", "prepare"))
+    parser.add_argument("--only", choices=("score", "workers", "prepare"))
     arguments = parser.parse_args()
     tables = (pd.read_parquet(path).text for path in sorted(arguments.data.glob("train/*.parquet")))
     texts = list(pd.concat(tables).sample(frac=1, random_state=0))
@@ -118,6 +126,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         parts = {
             "score": [scoring(Path(name), texts), growth()],
+            "workers": [sharing(Path(name), texts)],
             "prepare": [preparing(Path(name), texts)],
         }
         for part in parts.get(arguments.only, [*parts["score"], *parts["prepare"]]):
