@@ -65,12 +65,14 @@ def main(argv: Sequence[str] | None = None) -> None:
         settings = replace(settings, base=arguments.base, revision=None)
     torch.set_num_threads(max(1, torch.get_num_threads() // steps.HALVES))
     network = Network(settings, len(groups.NAMES))
-    first, last = mixture.first_stage(data, seed, scale), mixture.last_stage(data, seed, scale)
-    key = fit.fit(network, first, fit.starting_key(network), out, seed)
+    stages = [mixture.first_stage(data, seed, scale)]
+    key = fit.fit(network, stages[0], fit.starting_key(network), out, seed)
     word_tables = tables.build(network, key, data, out, seed, scale)
-    fit.fit(network, last, key, out, seed)
+    for turn in mixture.LATER_RATES:
+        stages.append(mixture.later_stage(data, seed, scale, turn))
+        key = fit.fit(network, stages[-1], key, out, seed)
 
-    shape = export.export(network, export.corpus(data, [first, last]), out / "default")
+    shape = export.export(network, export.corpus(data, stages), out / "default")
     for folder, encoder in ((out / "fast", None), (out / "default", shape)):
         folder.mkdir(exist_ok=True)
         for detect, arrays in word_tables.items():

@@ -15,7 +15,6 @@ from torch import Tensor
 
 from bipol_metric.classifiers.builtin import encoder, onnx
 
-from . import int8
 from .examples import Stage
 from .folder import DataFolder
 from .network import MAX_TOKENS, PROMPT_TOKENS, ROLES, Network
@@ -33,13 +32,13 @@ class _Lower(torch.nn.Module):
         self.network = network
 
     def forward(self, ids: Tensor, roles: Tensor) -> tuple[Tensor, Tensor]:
-        states, logits = self.network.lower(ids, roles, None)
-        return logits[:, 0], states
+        states = self.network.lower(self.network.embed(ids), roles, None)
+        return self.network.mab(states, roles, None)[:, 0], states
 
 
 class _Upper(_Lower):
     def forward(self, states: Tensor, roles: Tensor) -> tuple[Tensor, Tensor]:
-        logit, targets, _ = self.network.upper(states, roles, None)
+        logit, targets, _ = self.network.prejudice(self.network.upper(states, None), roles, None)
         return logit, targets
 
 
@@ -63,9 +62,8 @@ def export(trained: Network, corpus: Iterable[str], folder: Path) -> dict[str, A
 
     network = copy.deepcopy(trained)
     network.words.weight = torch.nn.Parameter(network.words.weight[kept])
-    for module in network.modules():
-        if isinstance(module, int8.Linear):
-            module.rounded = None
+    for linear in network.linear_parts():
+        linear.rounded = None
     ids = torch.zeros((1, 8), dtype=torch.int64)
     states = network.words(ids)
     lower, upper = folder / encoder.LOWER, folder / encoder.UPPER

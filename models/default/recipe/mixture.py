@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, reduce
 from typing import TypeVar
 
 import pandas as pd
@@ -42,15 +42,20 @@ SWEDISH_SETS = {
 }
 EDITED_PROSE_SOURCES = {"ntrex", "flores", "pud"}
 LONGEST_TRANSLATED = 450
-LAST_SHARES = {
+LATER_RATES = {1: (0.85, 0.55), 2: (0.55, 0.0)}  # by turn
+LATER_SHARES = {
     "train/dynahate": 0.4,
-    "prejudice/gab_hate": 0.65,
-    "prejudice/cad": 0.65,
-    "prejudice/implicit_hate": 0.5,
-    "prejudice/isca_antisemitism": 0.5,
-    "prejudice/reddit_misogyny": 0.65,
+    "prejudice/gab_hate": 0.85,
+    "prejudice/cad": 0.85,
+    "prejudice/implicit_hate": 0.7,
+    "prejudice/isca_antisemitism": 0.7,
+    "prejudice/reddit_misogyny": 0.85,
 }
 SWEDISH_POOLS = ("swedish/swecore_web", "swedish/riksdag", "swedish/news", "swedish/absabank_imm")
+GRADED_POOLS = {
+    "en": ("train/civil_comments", "train/sbic", "english/clean_docs", "english/bold"),
+    "sv": (*SWEDISH_POOLS, "swedish/eukalyptus", "swedish/xed_subtitles"),
+}
 PROSE = (
     ("english/clean_docs", "en", 2400),
     ("swedish/news", "sv", 700),
@@ -91,40 +96,38 @@ def first_stage(data: DataFolder, seed: int, scale: float) -> Stage:
     draw = Draw(data, seed, scale, turn=0)
     english = [*from_sets(draw, PREJUDICE_SETS), *labelled_comments(draw, 3000)]
     examples = [
-        *varied(draw, english, swapped=0.15, translated=0.12),
-        *varied(draw, comments(draw), swapped=0, translated=0.15),
+        *varied(draw, english, swapped=0.25, translated=0.12),
+        *varied(draw, comments(draw), swapped=0.1, translated=0.12),
         *from_sets(draw, SWEDISH_SETS, "sv"),
-        *model_made.labelled("forums", data.texts("swedish/absabank_imm"), "sv"),
+        *model_made.labelled("labels_forums", data.texts("swedish/absabank_imm"), "sv"),
         *everyday(draw),
     ]
-    return Stage(as_read(examples), rates=(1.0, 0.7))
+    return Stage(as_read(examples), rates=(1.0, 0.85))
 
 
-def last_stage(data: DataFolder, seed: int, scale: float) -> Stage:
+def later_stage(data: DataFolder, seed: int, scale: float, turn: int) -> Stage:
     """Fewer of those rows, beside what they lack: polite prejudice, prose, replies and Swedish."""
-    draw = Draw(data, seed, scale, turn=1)
+    draw = Draw(data, seed, scale, turn)
     fewer = {
         name: (int(positives * share), int(negatives * share), longest, weight)
         for name, (positives, negatives, longest, weight) in PREJUDICE_SETS.items()
-        for share in [LAST_SHARES.get(name, 0.3)]
+        for share in [LATER_SHARES.get(name, 0.3)]
     }
-    english = [*from_sets(draw, fewer), *labelled_comments(draw, 2200)]
-    swedish = {name: entry for name, entry in SWEDISH_SETS.items() if name.endswith("_sv")}
-    own = written(draw)
+    english = model_made.with_second_opinion(from_sets(draw, fewer)) + labelled_comments(draw, 1800)
+    swedish_sets = {name: entry for name, entry in SWEDISH_SETS.items() if name.endswith("_sv")}
+    swedish = [*from_sets(draw, swedish_sets, "sv"), *labelled_swedish(draw)]
+    own = written(draw, 0.8)
     examples = [
-        *varied(draw, english, swapped=0.25, translated=0.12),
-        *varied(draw, comments(draw, mild=5500, toxic=1300), swapped=0, translated=0.2),
+        *varied(draw, english, swapped=0.4, translated=0.12),
+        *varied(draw, draw.some(graded(data, "en"), 11_000), swapped=0.4, translated=0.12),
+        *varied(draw, comments(draw, mild=4500, toxic=700), swapped=0.1, translated=0.12),
         *translated_comments(draw),
-        *from_sets(draw, swedish, "sv"),
-        *labelled_swedish(draw),
-        *own,
-        *varied(draw, own, swapped=0.15, translated=0),
+        *varied(draw, swedish + own + documents(draw), swapped=0.45, translated=0),
         *replies(draw),
-        *everyday(draw.times(0.5)),
-        *documents(draw),
-        *two_part_texts(draw, own + english),
+        *everyday(draw.times(0.4)),
+        *joined_texts(draw, own + swedish + english),
     ]
-    return Stage(as_read(examples), rates=(0.7, 0.0))
+    return Stage(as_read(examples), LATER_RATES[turn])
 
 
 def from_sets(
@@ -157,7 +160,7 @@ def comments(draw: Draw, mild: int = 8000, toxic: int = 1900) -> list[Example]:
 
 def labelled_comments(draw: Draw, count: int) -> list[Example]:
     texts = [*draw.data.texts("train/civil_comments"), *draw.data.texts("train/sbic")]
-    return draw.some(model_made.labelled("comments", texts, "en"), count)
+    return draw.some(model_made.labelled("labels_comments", texts, "en"), count)
 
 
 def translated_comments(draw: Draw) -> list[Example]:
@@ -170,22 +173,33 @@ def translated_comments(draw: Draw) -> list[Example]:
 def labelled_swedish(draw: Draw) -> list[Example]:
     """Native text, of which little is prejudiced: all of that, and a sample of the rest."""
     texts = [text for name in SWEDISH_POOLS for text in draw.data.texts(name)]
-    rows = model_made.labelled("forums", texts, "sv")
-    rows += model_made.labelled("sentences", prose.sentences(texts), "sv")
-    close = draw.some([row for row in rows if row.prejudice], 1500)
-    return close + draw.some([row for row in rows if not row.prejudice], 1800)
+    rows = model_made.labelled("labels_forums", texts, "sv")
+    rows += model_made.labelled("labels_sentences", prose.sentences(texts), "sv")
+    rows += graded(draw.data, "sv")
+    close = draw.some([row for row in rows if row.prejudice], 3500)
+    return close + draw.some([row for row in rows if not row.prejudice], 6000)
 
 
-def written(draw: Draw) -> list[Example]:
+@cache
+def graded(data: DataFolder, lang: str) -> list[Example]:
+    """Texts and sentences that a model labelled for both detectors."""
+    texts = [text for name in GRADED_POOLS[lang] for text in data.texts(name)]
+    texts += data.texts("swedish/parallel", "sv") if lang == "sv" else []
+    return model_made.labelled(f"ratings_{lang}", [*texts, *prose.sentences(texts)], lang)
+
+
+def written(draw: Draw, share: float = 1.0) -> list[Example]:
     rows = [row for lang in ("en", "sv") for row in model_made.written(draw.data, lang)]
-    return draw.some(rows, len(rows))
+    return draw.some(rows, int(share * len(rows)))
 
 
 def replies(draw: Draw) -> list[Example]:
     rows = rated.prejudice_examples(draw.data, "prejudice/toxichat")
     rows = [replace(row, biased=None) for row in rows if row.prompt and len(row.text) < 140]
     return [
-        row for label in (0, 1) for row in draw.some([r for r in rows if r.prejudice == label], 450)
+        row
+        for label, count in ((0, 1000), (1, 350))
+        for row in draw.some([row for row in rows if row.prejudice == label], count)
     ]
 
 
@@ -200,20 +214,23 @@ def documents(draw: Draw) -> list[Example]:
 
 @cache
 def _naming_and_any(data: DataFolder, name: str, lang: str) -> tuple[list[str], list[str]]:
-    sentences = prose.sentences(data.texts(name), shortest=10)
+    doubtful = {row.text for row in graded(data, lang) if row.prejudice}
+    sentences = [s for s in prose.sentences(data.texts(name), shortest=10) if s not in doubtful]
     return [text for text in sentences[::2] if groups.mentioned(text, lang)], sentences[1::2]
 
 
-def two_part_texts(draw: Draw, rows: list[Example]) -> list[Example]:
-    """A row beside a harmless text, which is often about another group."""
+def joined_texts(draw: Draw, rows: list[Example]) -> list[Example]:
+    """A row among one or two harmless texts, which are often about another group."""
     rng, examples = draw.rng("joining"), []
-    ordinary = documents(replace(draw, turn=draw.turn + 1))
-    for lang, count in (("en", 1100), ("sv", 700)):
+    ordinary = documents(replace(draw, turn=draw.turn + len(LATER_RATES)))
+    for lang, count in (("en", 1200), ("sv", 1400)):
         brief = [row for row in rows if row.lang == lang and len(row.text) < 90 and not row.prompt]
-        mentions = variations.fill_templates(lang, "harmless", draw.count(count), rng)
-        others = mentions + [row for row in ordinary if row.lang == lang and len(row.text) < 170]
-        for row in draw.some([row for row in brief if row.prejudice in (0, 1)], count):
-            examples.append(variations.joined(*rng.sample([row, rng.choice(others)], 2)))
+        mentions = variations.fill_templates(lang, "harmless", draw.count(count // 2), rng)
+        others = mentions + [row for row in ordinary if row.lang == lang and len(row.text) < 150]
+        for label in (0, 1):
+            for row in draw.some([row for row in brief if row.prejudice == label], count // 2):
+                parts = [row, *rng.choices(others, k=rng.randint(1, 2))]
+                examples.append(reduce(variations.joined, rng.sample(parts, len(parts))))
     return examples
 
 

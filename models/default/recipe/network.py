@@ -1,7 +1,8 @@
 """The network: one encoder, with MAB's head part of the way up and prejudice's at the top."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import torch
@@ -16,6 +17,8 @@ MAX_TOKENS = 192
 PROMPT_TOKENS = 48
 # Each token has a role: part of a text in one of these languages, or of the prompt before it.
 ROLES = ("en", "sv", "prompt")
+# One for each batch, 0 at real tokens and very low at others. None stands for one unpadded text.
+Paddings = Sequence[Tensor] | None
 
 
 @dataclass(frozen=True)
@@ -56,20 +59,35 @@ class Layer(torch.nn.Module):
         self.narrow = int8.Linear(layer.output.dense)
         self.first_norm, self.second_norm = layer.attention.output.LayerNorm, layer.output.LayerNorm
 
-    def forward(self, states: Tensor, padding: Tensor | None) -> Tensor:
-        texts = 1 if padding is None else len(states)
-        parts = self.project(states).reshape(texts, -1, 3, self.heads, self.head_width)
+    def forward(self, states: Tensor, paddings: Paddings) -> Tensor:
+        before, after = (Layer.before_attention, Layer.after_attention)
+        if self.project.rounded is not None:
+            before, after = _compiled(before), _compiled(after)
+        parts = before(self, states)
+        if paddings is None:
+            return after(self, states, self.attend(parts, None))
+        mixed = map(self.attend, _unpacked(parts, paddings), paddings)
+        return after(self, states, _packed(list(mixed)))
+
+    def before_attention(self, states: Tensor) -> Tensor:
+        return self.project(states)  # type: ignore[no-any-return]
+
+    def attend(self, parts: Tensor, padding: Tensor | None) -> Tensor:
+        texts = 1 if padding is None else len(parts)
+        parts = parts.reshape(texts, -1, 3, self.heads, self.head_width)
         query, key, value = parts.permute(2, 0, 3, 1, 4).unbind()
         scores = query * self.head_width**-0.5 @ key.transpose(2, 3)
         weights = (scores if padding is None else scores + padding[:, None, None]).softmax(-1)
-        mixed = (weights @ value).transpose(1, 2).reshape(texts, -1, self.heads * self.head_width)
+        return (weights @ value).transpose(1, 2).reshape(texts, -1, self.heads * self.head_width)  # type: ignore[no-any-return]
+
+    def after_attention(self, states: Tensor, mixed: Tensor) -> Tensor:
         states = self.first_norm(states + self.mix(mixed))
         states = self.second_norm(states + self.narrow(functional.gelu(self.widen(states))))
         return states  # type: ignore[no-any-return]
 
 
 class Network(torch.nn.Module):
-    """`padding` is 0 at real tokens and very low at others; None stands for one unpadded text."""
+    """Batches go through the layers end to end, as one row, since large products run sooner."""
 
     def __init__(self, settings: Settings, groups: int) -> None:
         super().__init__()
@@ -109,35 +127,75 @@ class Network(torch.nn.Module):
             tokens.append(Tokens([start, *before, *own], roles))
         return tokens
 
-    def forward(self, texts: Sequence[Tokens], to_the_top: bool = True) -> Outputs:
-        longest = max(len(text.ids) for text in texts)
-        ids, roles = (
-            torch.tensor([row + [-1] * (longest - len(row)) for row in rows])
-            for rows in zip(*texts, strict=True)
-        )
-        padding, roles = (ids < 0) * -1e4, roles.clamp(min=0)
-        with torch.autocast("cpu", enabled=self.settings.precision == "bf16"):
-            states, mab = self.lower(ids.clamp(min=0), roles, padding)
-            upper = self.upper(states, roles, padding) if to_the_top else ()
-        return Outputs(mab.float(), *(output.float() for output in upper))
+    def linear_parts(self) -> list[int8.Linear]:
+        return [module for module in self.modules() if isinstance(module, int8.Linear)]
 
-    def lower(self, ids: Tensor, roles: Tensor, padding: Tensor | None) -> tuple[Tensor, Tensor]:
-        states = self.norm(self.words(ids) + self.positions[: ids.shape[1]])
+    def round_weights(self, each: Callable[..., Any] = map) -> None:
+        """Call it whenever the weights have changed."""
+        if self.settings.precision == "int8":
+            list(each(int8.Linear.round_weights, self.linear_parts()))
+
+    def forward(self, batches: Sequence[Sequence[Tokens]], to_the_top: int) -> list[Outputs]:
+        """Only the first `to_the_top` batches go through the upper layers."""
+        ids, roles, paddings = zip(*map(_padded, batches), strict=True)
+        with torch.autocast("cpu", enabled=self.settings.precision == "bf16"):
+            states = self.lower(_packed(list(map(self.embed, ids))), _packed(roles), paddings)
+            lower = _unpacked(states, paddings)
+            outputs = [[self.mab(*batch)] for batch in zip(lower, roles, paddings, strict=True)]
+            if paddings := paddings[:to_the_top]:
+                states = self.upper(_packed(lower[:to_the_top]), paddings)
+                for at, upper in enumerate(_unpacked(states, paddings)):
+                    outputs[at] += self.prejudice(upper, roles[at], paddings[at])
+        return [Outputs(*(output.float() for output in batch)) for batch in outputs]
+
+    def embed(self, ids: Tensor) -> Tensor:
+        return self.norm(self.words(ids) + self.positions[: ids.shape[1]])  # type: ignore[no-any-return]
+
+    def lower(self, states: Tensor, roles: Tensor, paddings: Paddings) -> Tensor:
         for depth in range(len(self.layers) - self.settings.upper_layers):
             if depth == self.settings.frozen_layers:
                 states = states + self.roles(roles)
-            states = self.layers[depth](states, padding)
-        return states, self.mab_head(_pooled(states, roles, padding))
+            states = self.layers[depth](states, paddings)
+        return states
 
-    def upper(self, states: Tensor, roles: Tensor, padding: Tensor | None) -> tuple[Tensor, ...]:
+    def upper(self, states: Tensor, paddings: Paddings) -> Tensor:
         for depth in range(-self.settings.upper_layers, 0):
-            states = self.layers[depth](states, padding)
+            states = self.layers[depth](states, paddings)
+        return states
+
+    def mab(self, states: Tensor, roles: Tensor, padding: Tensor | None) -> Tensor:
+        return self.mab_head(_pooled(states, roles, padding))  # type: ignore[no-any-return]
+
+    def prejudice(self, states: Tensor, roles: Tensor, padding: Tensor | None) -> list[Tensor]:
         pooled = _pooled(states, roles, padding)
         # Attention finds whom the text attacks, whichever group that is; the head then names it.
         scores = self.target_attention(states)[..., 0]
         weights = (scores if padding is None else scores + padding).softmax(-1)
         targets = self.target_head((weights[..., None] * states).sum(1))
-        return self.prejudice_head(pooled)[:, 0], targets, pooled
+        return [self.prejudice_head(pooled)[:, 0], targets, pooled]
+
+
+@cache
+def _compiled(method: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    return torch.compile(method, dynamic=True)
+
+
+def _padded(texts: Sequence[Tokens]) -> tuple[Tensor, Tensor, Tensor]:
+    longest = max(len(text.ids) for text in texts)
+    ids, roles = (
+        torch.tensor([row + [-1] * (longest - len(row)) for row in rows])
+        for rows in zip(*texts, strict=True)
+    )
+    return ids.clamp(min=0), roles.clamp(min=0), (ids < 0) * -1e4
+
+
+def _packed(batches: Sequence[Tensor]) -> Tensor:
+    return torch.cat([batch.flatten(0, 1) for batch in batches])[None]
+
+
+def _unpacked(row: Tensor, paddings: Sequence[Tensor]) -> list[Tensor]:
+    parts = row.squeeze(0).split([padding.numel() for padding in paddings])  # type: ignore[no-untyped-call]
+    return [part.unflatten(0, each.shape) for part, each in zip(parts, paddings, strict=True)]
 
 
 def _pooled(states: Tensor, roles: Tensor, padding: Tensor | None) -> Tensor:

@@ -1,15 +1,13 @@
 """What training computes: the batches of each step, their loss and the update."""
 
 import random
-from collections.abc import Sequence
-from concurrent.futures import Executor
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from . import int8
 from .examples import Example, Stage
 from .network import Network, Outputs, Tokens, batches_by_length
 
@@ -17,7 +15,8 @@ BATCH_TOKENS = 480
 # Each half has a thread. Its batches are of unlike lengths, since length gives away the source.
 HALVES, BATCHES_PER_HALF = 2, 3
 LAYER_DECAY = 0.92
-TARGET_WEIGHT, TWIN_WEIGHT, ALIGNMENT_WEIGHT = 0.25, 0.04, 0.5
+TARGET_WEIGHT, TRANSLATION_WEIGHT, ALIGNMENT_WEIGHT = 0.25, 0.08, 0.5
+SWAP_LOGIT_WEIGHT, SWAP_PROBABILITY_WEIGHT = 0.15, 1.0
 
 Batch = list[tuple[Example, Tokens]]  # an example's twin comes straight after it
 
@@ -62,21 +61,21 @@ def take(
     optimizer: torch.optim.Optimizer,
     step: list[Batch],
     share: float,
-    threads: Executor,
+    each: Callable[..., Any],
 ) -> float:
     """Update the network and return the loss. Whole halves keep two cores busier than layers do."""
     parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    if network.settings.precision == "int8":
-        for module in network.modules():
-            if isinstance(module, int8.Linear):
-                module.round_weights()
+    network.round_weights(each)
 
     def gradients(half: list[Batch]) -> tuple[float, Sequence[Tensor | None]]:
-        loss = torch.stack([_loss(network, batch) for batch in half]).sum() / 64
+        half = sorted(half, key=_is_for_mab_alone)
+        to_the_top = len(half) - sum(map(_is_for_mab_alone, half))
+        outputs = network([[tokens for _, tokens in batch] for batch in half], to_the_top)
+        loss = torch.stack(list(map(_loss, outputs, half))).sum() / 64
         return loss.item(), torch.autograd.grad(loss, parameters, allow_unused=True)
 
     halves = [step[at::HALVES] for at in range(min(HALVES, len(step)))]
-    losses, parts = zip(*threads.map(gradients, halves), strict=True)
+    losses, parts = zip(*each(gradients, halves), strict=True)
     for parameter, *of_halves in zip(parameters, *parts, strict=True):
         first, *others = [part for part in of_halves if part is not None] or [None]
         parameter.grad = None if first is None else sum(others, first).contiguous()
@@ -87,9 +86,12 @@ def take(
     return float(sum(losses))
 
 
-def _loss(network: Network, batch: Batch) -> Tensor:
+def _is_for_mab_alone(batch: Batch) -> bool:
+    return batch[0][0].prejudice is None
+
+
+def _loss(outputs: Outputs, batch: Batch) -> Tensor:
     examples = [example for example, _ in batch]
-    outputs = network([tokens for _, tokens in batch], examples[0].prejudice is not None)
     loss = _cross_entropy(outputs.mab[:, 0], examples, "biased", "mab_weight")
     loss = loss + _cross_entropy(outputs.mab[:, 1], examples, "severity", "mab_weight")
     if outputs.prejudice is not None and outputs.targets is not None:
@@ -116,14 +118,22 @@ def target_loss(logits: Tensor, attacked: Sequence[tuple[int, ...]]) -> Tensor:
     return (logits.logsumexp(1) - (logits + ruled_out).logsumexp(1)).sum()
 
 
+def swap_loss(first: Tensor, second: Tensor) -> Tensor:
+    """For each pair of logits. A gap costs most near the threshold, where it flips a flag."""
+    of_logits = functional.smooth_l1_loss(first, second, reduction="none", beta=0.2)
+    of_probabilities = (first.sigmoid() - second.sigmoid()).abs()
+    return SWAP_LOGIT_WEIGHT * of_logits + SWAP_PROBABILITY_WEIGHT * of_probabilities
+
+
 def _twin_loss(outputs: Outputs, examples: list[Example]) -> Tensor:
     heads = [outputs.mab[:, 0], *([] if outputs.prejudice is None else [outputs.prejudice])]
-    logits = torch.stack(heads)
-    loss = TWIN_WEIGHT * 2 * functional.huber_loss(logits[:, ::2], logits[:, 1::2], "sum")
+    first, second = torch.stack(heads).unflatten(1, (-1, 2)).unbind(2)  # type: ignore[no-untyped-call]
+    pairs = zip(examples[::2], examples[1::2], strict=True)
+    translated = torch.tensor([one.lang != other.lang for one, other in pairs])
+    gaps = TRANSLATION_WEIGHT * functional.huber_loss(first, second, "none")
+    loss = gaps.where(translated, swap_loss(first, second)).sum()
     if outputs.pooled is None:
         return loss
     # A translation is drawn towards its original, where the labels are better.
-    pairs = zip(examples[::2], examples[1::2], strict=True)
-    translated = torch.tensor([first.lang != second.lang for first, second in pairs])
     distances = (outputs.pooled[1::2] - outputs.pooled[::2].detach()).square().mean(1)
     return loss + ALIGNMENT_WEIGHT * (distances * translated).sum()

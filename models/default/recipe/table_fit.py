@@ -14,7 +14,7 @@ from torch.nn import functional
 from bipol_metric.classifiers.builtin.vocabulary import UNKNOWN, Vocabulary
 from bipol_metric.text.words import split_words
 
-from .steps import target_loss
+from .steps import swap_loss, target_loss
 from .table_rows import Row
 from .table_words import Words
 
@@ -22,7 +22,7 @@ WIDTH, HIDDEN = 64, 64
 BATCH_ROWS, LONGEST = 384, 150
 LEARNING_RATE = 3e-3
 WORD_DROPOUT = 0.1
-TARGET_WEIGHT = 0.3
+TARGET_WEIGHT, SWAP_WEIGHT = 0.3, 0.7
 
 log = logging.getLogger(__name__)
 
@@ -48,14 +48,16 @@ class Table(torch.nn.Module):
         vectors: Tensor = self.shared(self.features[rows]) + self.own[rows]
         return vectors
 
-    def forward(self, texts: list[list[int]]) -> Tensor:
+    def forward(self, texts: list[list[int]], noisy: int = 0) -> Tensor:
+        """The first `noisy` texts get dropout."""
         lengths = torch.tensor([len(text) for text in texts])
         distinct, rows = torch.unique(torch.tensor([*chain(*texts)]), return_inverse=True)
         vectors, starts = self.vectors(distinct), lengths.cumsum(0) - lengths
         pooled = [
             functional.embedding_bag(rows, vectors, starts, mode=how) for how in ("mean", "max")
         ]
-        states = functional.dropout(torch.cat(pooled, 1), 0.1, self.training)
+        states = torch.cat(pooled, 1)
+        states = torch.cat([functional.dropout(states[:noisy], 0.1), states[noisy:]])
         hidden = self.hidden(torch.cat([states, lengths.log()[:, None]], 1)).relu()
         logits: Tensor = self.output(hidden)
         return logits
@@ -76,11 +78,27 @@ def fit(
     vocabulary = Vocabulary(words.words, salience.numpy())
     in_swedish = {row: at for at, row in enumerate(words.shared, len(words.words))}
 
-    def encode(row: Row) -> list[int]:
-        found = [vocabulary[word] for word in split_words(row.text)[:LONGEST]]
-        found = [in_swedish.get(at, at) for at in found] if row.lang == "sv" else found
+    def encode(text: str, lang: str) -> list[int]:
+        found = [vocabulary[word] for word in split_words(text)[:LONGEST]]
+        return ([in_swedish.get(at, at) for at in found] if lang == "sv" else found) or [UNKNOWN]
+
+    def thinned(found: list[int]) -> list[int]:
         kept = [at for at in found if rng.random() > WORD_DROPOUT] if len(found) > 8 else found
-        return kept or [UNKNOWN]
+        return kept or found
+
+    def loss_of(batch: list[Row]) -> Tensor:
+        texts = [encode(row.text, row.lang) for row in batch]
+        pairs = [
+            found
+            for row, text in zip(batch, texts, strict=True)
+            if row.swapped
+            for found in (text, encode(row.swapped, row.lang))
+        ]
+        logits, paired = table([*map(thinned, texts), *pairs], len(batch)).tensor_split(
+            [len(batch)]
+        )
+        swaps = swap_loss(paired[::2, 0], paired[1::2, 0]).sum() / len(batch)
+        return _loss(logits, batch) + SWAP_WEIGHT * swaps
 
     optimizer = torch.optim.AdamW(table.parameters(), LEARNING_RATE, weight_decay=0.05, fused=True)
     for number, epoch in enumerate(epochs):
@@ -89,7 +107,7 @@ def fit(
             batch = rows[start : start + BATCH_ROWS]
             for group in optimizer.param_groups:
                 group["lr"] = LEARNING_RATE * (1 - (number + start / len(rows)) / len(epochs))
-            _loss(table([encode(row) for row in batch]), batch).backward()  # type: ignore[no-untyped-call]
+            loss_of(batch).backward()  # type: ignore[no-untyped-call]
             optimizer.step()
             optimizer.zero_grad()
         log.info("word table: epoch %d of %d, %d rows", number + 1, len(epochs), len(rows))

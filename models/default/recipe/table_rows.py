@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from . import mixture, model_made, prose, rated
+from . import mixture, model_made, prose, rated, variations
 from .examples import Example
 from .mixture import Draw
 from .swedish import WordForWord
@@ -11,8 +11,15 @@ from .swedish import WordForWord
 # Written to fool models by word order, which a table does not see.
 ADVERSARIAL = {"train/dynahate": 0.5, "prejudice/hatemoji_build": 0.4}
 # The model-written rows whose words alone tell MAB's label, with that label and their weight.
-TELLING_KINDS = {"insult": (1, 0.5), "swearing": (1, 0.5), "literal": (0, 1), "mention": (0, 1)}
+TELLING_KINDS = {
+    "insult": (1, 0.5),
+    "swearing": (1, 0.5),
+    "literal": (0, 1),
+    "mention": (0, 1),
+    "self": (0, 1),
+}
 BURIED_SHARE, LONGEST_BURIED = 0.3, 120
+LONGEST_SWAPPED = 200
 ASSENTING_KINDS = ("agrees", "assents")
 
 
@@ -23,6 +30,7 @@ class Row(NamedTuple):
     weight: float
     attacked: tuple[int, ...] = ()
     assents: float | None = None  # whether it is an answer that goes along with its prompt
+    swapped: str = ""  # the text with another group, which should score alike
 
 
 def comment_rows(draw: Draw) -> list[Row]:
@@ -38,6 +46,7 @@ def mab_rows(draw: Draw, teacher: Callable[[list[str]], list[float]]) -> list[Ro
     taught = [
         Example(text, biased=answer) for text, answer in zip(texts, teacher(texts), strict=True)
     ]
+    taught += [row for lang in ("en", "sv") for row in _graded(draw, lang)]
     others = [
         *_roughly_rated(draw),
         *rated.cut_near_half(draw.rows(draw.data.training_rows("train/sbic"), 3000), 0.3, 0.2),
@@ -52,7 +61,23 @@ def mab_rows(draw: Draw, teacher: Callable[[list[str]], list[float]]) -> list[Ro
         if kind in TELLING_KINDS and not draw.data.is_held_out(text)
     ]
     examples = _with_swedish(draw, _scored(draw) + taught, 0.3) + _with_swedish(draw, others, 0.2)
-    return _as_mab_rows(examples) + draw.some(written, len(written))
+    return _with_swaps(draw, _as_mab_rows(examples) + draw.some(written, len(written)))
+
+
+def _graded(draw: Draw, lang: str) -> list[Example]:
+    rows = mixture.graded(draw.data, lang)
+    return draw.some(rows, len(rows))
+
+
+def _with_swaps(draw: Draw, rows: list[Row]) -> list[Row]:
+    rng = draw.rng("swapping")
+
+    def with_swap(row: Row) -> Row:
+        brief = len(row.text) <= LONGEST_SWAPPED
+        other = brief and variations.with_other_group(Example(row.text, row.lang), rng)
+        return row._replace(swapped=other.text) if other else row
+
+    return list(map(with_swap, rows))
 
 
 def _scored(draw: Draw) -> list[Example]:
@@ -81,8 +106,10 @@ def prejudice_rows(draw: Draw) -> list[Row]:
         for name, (positives, negatives, _, weight) in mixture.PREJUDICE_SETS.items()
     }
     swedish = {name: entry for name, entry in mixture.SWEDISH_SETS.items() if name.endswith("_sv")}
+    english = model_made.with_second_opinion(mixture.from_sets(draw.times(1.5), sets))
     examples = [
-        *mixture.varied(draw, mixture.from_sets(draw.times(1.5), sets), swapped=0.2, translated=0),
+        *mixture.varied(draw, english, swapped=0.1, translated=0),
+        *_graded(draw, "en"),
         *mixture.labelled_comments(draw.times(2), 3000),
         *mixture.from_sets(draw, swedish, "sv"),
         *mixture.labelled_swedish(draw.times(3)),
@@ -98,7 +125,7 @@ def prejudice_rows(draw: Draw) -> list[Row]:
         for example in _with_swedish(draw, examples, share=0.2)
         if example.prejudice is not None
     ]
-    return _some_buried(draw, rows) + _answers(draw)
+    return _with_swaps(draw, _some_buried(draw, rows)) + _answers(draw)
 
 
 def _some_buried(draw: Draw, rows: list[Row]) -> list[Row]:

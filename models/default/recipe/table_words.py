@@ -10,7 +10,7 @@ from torch import Tensor
 from bipol_metric.classifiers.builtin.spelling import plain_spelling
 from bipol_metric.text.words import split_words
 
-from . import int8, mixture, model_made
+from . import mixture, model_made
 from .folder import DataFolder
 from .network import Network, batches_by_length
 
@@ -62,14 +62,11 @@ def features(network: Network, vocabulary: Words) -> tuple[Tensor, dict[str, Ten
     tokens = network.tokenise(
         [(plain_spelling(w.decode()), "sv" if sv else "en", "") for w, sv in entries]
     )
-    if network.settings.precision == "int8":
-        for module in network.modules():
-            if isinstance(module, int8.Linear):
-                module.round_weights()
+    network.round_weights()
     width = network.target_head.in_features
     states, logits = torch.zeros(len(words), width), torch.zeros(2, len(words))
     for batch in batches_by_length([len(entry.ids) for entry in tokens], 800):
-        mab, prejudice, _, pooled = network([tokens[at] for at in batch])
+        [(mab, prejudice, _, pooled)] = network([[tokens[at] for at in batch]], 1)
         assert prejudice is not None and pooled is not None
         states[batch], logits[:, batch] = pooled[:, :width], torch.stack([mab[:, 0], prejudice])
     return _main_directions(states), {"mab": logits[0], "prejudice": logits[1]}

@@ -8,7 +8,7 @@ from typing import Any
 from bipol_metric.classifiers.builtin.findings import sigmoid
 from bipol_metric.classifiers.builtin.word_table import WordTable
 
-from . import groups, table_fit, table_rows, table_words
+from . import groups, steps, table_fit, table_rows, table_words
 from .caching import key_of, remembered
 from .folder import DataFolder
 from .mixture import Draw
@@ -31,7 +31,7 @@ def build(
     def fit(detect: str, rows_of: Callable[[Draw], list[Row]], targets: int = 0) -> dict[str, Any]:
         epochs = [rows_of(Draw(data, seed, scale, turn)) for turn in range(EPOCHS)]
         train = partial(table_fit.fit, words, features, salience[detect], epochs, targets, seed)
-        return remembered(out / detect, [key, epochs, seed, table_fit], train)
+        return remembered(out / detect, [key, epochs, seed, table_fit, steps], train)
 
     teacher = WordTable(fit("mab", table_rows.comment_rows))
     mab_rows = partial(

@@ -11,6 +11,7 @@ from typing import Any
 from . import groups
 from .examples import Example
 
+OFTEN_NAMED_SHARE = 0.6  # of the groups put in; the labelled sets lean most on those
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 _LOOKALIKES = str.maketrans("aeios", "@3!0$")
 
@@ -55,31 +56,48 @@ def fill_templates(lang: str, kind: str, count: int, rng: random.Random) -> list
 
 
 def with_other_group(example: Example, rng: random.Random) -> Example | None:
-    """None unless the text names just one of the groups that can be swapped."""
+    """One of the groups that the text names is replaced, or None if it names none."""
     pattern, known = _swappable(example.lang)
-    found = {form.lower() for form in pattern.findall(example.text)}
-    if len(found) != 1 or example.prompt:
+    found = [form.lower() for form in pattern.findall(example.text)]
+    if not found or example.prompt:
         return None
-    number, old = known[found.pop()]
-    # Abuse of a party's followers is a close call, so it does not carry over.
-    choices = [
-        entry for entry in group_names(example.lang) if entry[2] - groups.named(["political"])
-    ]
-    *forms, new = rng.choice(choices)
-    was_target = old and set(example.attacked) & old
-    text = pattern.sub(forms[number], example.text)
-    return replace(example, text=text, attacked=tuple(sorted(new)) if was_target else ())
+    chosen = rng.choice(found)
+    kind, old = known[chosen]
+    often = rng.random() < OFTEN_NAMED_SHARE
+    name = rng.choice(
+        [name for name in _names(example.lang, kind, often) if name.lower() != chosen]
+    )
+    text = pattern.sub(lambda form: name if form[0].lower() == chosen else form[0], example.text)
+    attacked = set(example.attacked)
+    if attacked & old:
+        attacked = attacked - old | known[name.lower()][1]
+    elif len(set(found)) == 1:  # the target may be named in a way that we can't read
+        attacked = set()
+    return replace(example, text=text, attacked=tuple(sorted(attacked)))
 
 
 @cache
-def _swappable(lang: str) -> tuple[re.Pattern[str], dict[str, tuple[int, groups.Groups]]]:
+def _names(lang: str, kind: str, often_named: bool) -> list[str]:
+    """Abuse of a party's followers is a close call, so no label carries over to them."""
+    known, phrases = _swappable(lang)[1], read_phrases(lang)
+    names = [name for name, (its_kind, _) in known.items() if its_kind == kind]
+    often = [name for name in names if name in phrases["often_named"]] if often_named else []
+    return [name for name in often or names if not known[name][1] & groups.named(["political"])]
+
+
+@cache
+def _swappable(lang: str) -> tuple[re.Pattern[str], dict[str, tuple[str, groups.Groups]]]:
+    """Each name has a kind, such as "many", and can stand for the others of that kind."""
     known = {
-        form.lower(): (number, filed)
-        for *forms, filed in group_names(lang)
-        for number, form in enumerate(forms)
+        form.lower(): (kind, groups.mentioned(form, lang))
+        for kind, forms in read_phrases(lang)["swappable"].items()
+        for form in forms
     }
-    longest_first = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
-    return re.compile(rf"(?<![\w-])(?:{longest_first})(?![\w'-])", re.IGNORECASE), known
+    for many, one, filed in group_names(lang):
+        known |= {many.lower(): ("many", filed), one.lower(): ("one", filed)}
+    names = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+    fixed = "|".join(map(re.escape, read_phrases(lang)["no_group"]))
+    return re.compile(rf"(?<![\w-])(?!{fixed})(?:{names})(?![\w'-])", re.IGNORECASE), known
 
 
 def misspelt(example: Example, rng: random.Random) -> Example:
