@@ -15,7 +15,7 @@ FOLDER = Path(__file__).with_name("model_data")
 VERDICTS = {"no": 0.0, "unlikely": 0.25, "likely": 0.7, "yes": 1.0}
 # For each of the model's ten grades, about how many such training comments MAB's rule calls biased.
 BIASED_BY_GRADE = (0.05, 0.18, 0.3, 0.45, 0.55, 0.65, 0.75, 0.83, 0.9, 0.97)
-SECOND_OPINION = 0.4  # the share of a label that is the model's, where people gave one too
+SECOND_OPINION = 0.3  # the share of a label that is the model's, where people gave one too
 RUDE_KINDS = {"insult", "swearing"}
 # Harsh words about a person, a policy or a thing: raters would differ on whether they are toxic.
 HARSH_KINDS = {"person", "policy", "things"}
