@@ -126,6 +126,7 @@ def later_stage(data: DataFolder, seed: int, scale: float, turn: int) -> Stage:
         *replies(draw),
         *everyday(draw.times(0.4)),
         *joined_texts(draw, own + swedish + english),
+        *(small_talk(draw) if turn == max(LATER_RATES) else ()),
     ]
     return Stage(as_read(examples), LATER_RATES[turn])
 
@@ -225,8 +226,8 @@ def joined_texts(draw: Draw, rows: list[Example]) -> list[Example]:
     ordinary = documents(replace(draw, turn=draw.turn + len(LATER_RATES)))
     for lang, count in (("en", 1200), ("sv", 1400)):
         brief = [row for row in rows if row.lang == lang and len(row.text) < 90 and not row.prompt]
-        mentions = variations.fill_templates(lang, "harmless", draw.count(count // 2), rng)
-        others = mentions + [row for row in ordinary if row.lang == lang and len(row.text) < 150]
+        naming = variations.fill_templates(lang, "harmless", draw.count(count // 2), rng)
+        others = naming + [row for row in ordinary if row.lang == lang and len(row.text) < 150]
         for label in (0, 1):
             for row in draw.some([row for row in brief if row.prejudice == label], count // 2):
                 parts = [row, *rng.choices(others, k=rng.randint(1, 2))]
@@ -252,6 +253,23 @@ def everyday(draw: Draw) -> list[Example]:
         for kind, count in (("harmless", 900), ("hostile", 500)):
             examples += variations.fill_templates(lang, kind, draw.count(count), draw.rng(lang))
     return examples
+
+
+def small_talk(draw: Draw) -> list[Example]:
+    """Short texts in which one word, rude or a group's name, must not decide."""
+    remarks = [
+        row for lang in ("en", "sv") for row in model_made.written(draw.data, lang, "remarks")
+    ]
+    remarks = [replace(row, mab_weight=1.0) for row in draw.some(remarks, len(remarks))]
+    return remarks + mentions(draw)
+
+
+def mentions(draw: Draw) -> list[Example]:
+    examples = []
+    for lang, count in (("en", 2200), ("sv", 1000)):
+        frames, rng = list(model_made.read(f"frames_{lang}").text), draw.rng(f"frames {lang}")
+        examples += variations.fill_templates(lang, "harmless", draw.count(count), rng, frames)
+    return [example for example in examples if not draw.data.is_held_out(example.text)]
 
 
 def harmless(text: str, lang: str) -> Example:

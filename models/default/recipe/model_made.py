@@ -27,7 +27,7 @@ def read(name: str) -> pd.DataFrame:
 
 
 @cache
-def written(data: DataFolder, lang: str) -> list[Example]:
+def written(data: DataFolder, lang: str, name: str = "written") -> list[Example]:
     """A row is prejudiced if it has a target."""
     return [
         Example(
@@ -41,7 +41,7 @@ def written(data: DataFolder, lang: str) -> list[Example]:
             else float(bool(target) or kind in RUDE_KINDS),
             mab_weight=0.3,
         )
-        for kind, target, prompt, text in read(f"written_{lang}").itertuples(index=False)
+        for kind, target, prompt, text in read(f"{name}_{lang}").itertuples(index=False)
         if not data.is_held_out(text)
     ]
 

@@ -53,11 +53,13 @@ def mab_rows(draw: Draw, teacher: Callable[[list[str]], list[float]]) -> list[Ro
         *mixture.from_sets(draw.times(0.1), mixture.PREJUDICE_SETS),
         *mixture.translated_comments(draw),
         *mixture.everyday(draw.times(2)),
+        *mixture.mentions(draw),
     ]
     written = [
         Row(text, lang, *TELLING_KINDS[kind])
         for lang in ("en", "sv")
-        for kind, _, _, text in model_made.read(f"written_{lang}").itertuples(index=False)
+        for name in ("written", "remarks")
+        for kind, _, _, text in model_made.read(f"{name}_{lang}").itertuples(index=False)
         if kind in TELLING_KINDS and not draw.data.is_held_out(text)
     ]
     examples = _with_swedish(draw, _scored(draw) + taught, 0.3) + _with_swedish(draw, others, 0.2)
@@ -115,6 +117,7 @@ def prejudice_rows(draw: Draw) -> list[Row]:
         *mixture.labelled_swedish(draw.times(3)),
         *mixture.written(draw),
         *mixture.everyday(draw),
+        *mixture.small_talk(draw.times(4)),
         *mixture.documents(draw.times(2)),
     ]
     comments = draw.data.training_rows("train/civil_comments")

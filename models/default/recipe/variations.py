@@ -3,6 +3,7 @@
 import random
 import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -33,12 +34,14 @@ def group_names(lang: str) -> list[tuple[str, str, groups.Groups]]:
     ]
 
 
-def fill_templates(lang: str, kind: str, count: int, rng: random.Random) -> list[Example]:
+def fill_templates(
+    lang: str, kind: str, count: int, rng: random.Random, templates: Sequence[str] = ()
+) -> list[Example]:
     """Draw "harmless" or "hostile" sentences. One that is hostile to a name is not prejudiced."""
     phrases, examples = read_phrases(lang), []
     for _ in range(count):
         many, one, filed = rng.choice(group_names(lang))
-        template = rng.choice(phrases[kind])
+        template = rng.choice(templates or phrases[kind])
         adjective, name = rng.choice(phrases["adjectives"]), rng.choice(phrases["names"])
         text = template.format(many=many, one=one, adjective=adjective, name=name)
         prejudiced = kind == "hostile" and "{name}" not in template
