@@ -27,7 +27,7 @@ VIEWS.update({"notebook": notebook_html, "comparison tables": tables, "groups ta
 VIEWS["audit"] = audit_report.notebook_html
 VIEWS["methods"] = methods
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Audit",
     "BipolError",

@@ -29,6 +29,7 @@ from recipe import (  # noqa: E402
     table_fit,
     table_rows,
     table_words,
+    variations,
 )
 from recipe.examples import Example, Stage  # noqa: E402
 from recipe.folder import DataFolder, letters  # noqa: E402
@@ -132,7 +133,7 @@ def test_from_the_sources_to_models_that_have_learnt(public_sources, base, tmp_p
     trained.load_state_dict(torch.load(last)["network"], strict=False)
     shape = json.loads((out / "default/bipol_model.json").read_bytes())["parts"]["encoder"]
     prompts = ["", KIND, RUDE]
-    exact = trained(trained.tokenise(list(zip(texts, ["sv"] * 3, prompts, strict=True))))
+    [exact] = trained([trained.tokenise(list(zip(texts, ["sv"] * 3, prompts, strict=True)))], 1)
     for to_the_top, logits in ((False, exact.mab[:, 0]), (True, exact.prejudice)):
         exported = Encoder(out / "default", shape, "sv", to_the_top).judge(texts, prompts, 1)
         assert exported.logits.tolist() == pytest.approx(logits.tolist(), abs=0.25)
@@ -171,10 +172,35 @@ def test_a_run_resumes_to_the_same_weights_and_only_from_the_same_inputs(
     assert not torch.equal(run("cut", relabelled)["roles.weight"], whole["roles.weight"])
 
 
+def test_batches_that_run_together_get_what_each_gets_alone(base):
+    torch.manual_seed(0)
+    model = tiny_network(base)
+    for parameter in model.new_parameters():
+        torch.nn.init.normal_(parameter)
+    texts = [[KIND, f"{RUDE} {HATEFUL}"], [HATEFUL], [RUDE, "kind", KIND]]
+    batches = [model.tokenise([(text, "en", "") for text in batch]) for batch in texts]
+    together = model(batches, to_the_top=2)
+    for batch, outputs, to_the_top in zip(batches, together, (1, 1, 0), strict=True):
+        torch.testing.assert_close(outputs, model([batch], to_the_top)[0], atol=1e-4, rtol=1e-4)
+    assert together[2].prejudice is None
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_swap_moves_the_target_only_with_the_attacked_group(seed):
+    muslims = tuple(groups.named(["religious_muslim"]))
+    text = "Canadians at the White House agree that Muslims are a menace"
+    twin = variations.with_other_group(Example(text, attacked=muslims), random.Random(seed))
+    assert twin.text != text and "White House" in twin.text
+    if "Canadians at" in twin.text:
+        assert set(twin.attacked) <= groups.mentioned(twin.text.split(" that ")[1], "en")
+    else:
+        assert twin.attacked == muslims
+
+
 def test_integer_products_follow_the_exact_ones():
     torch.manual_seed(0)
-    layer, rows = int8.Linear(torch.nn.Linear(64, 32)), torch.randn(40, 64, requires_grad=True)
-    direction = torch.randn(40, 32)
+    layer, rows = int8.Linear(torch.nn.Linear(64, 32)), torch.randn(1, 40, 64, requires_grad=True)
+    direction = torch.randn(1, 40, 32)
 
     def output_and_gradients():
         output = layer(rows)
@@ -202,7 +228,7 @@ def test_neither_the_encoder_nor_the_tables_see_a_held_out_text(data, tmp_path):
         (tmp_path / path.parent.name).mkdir(exist_ok=True)
         rows.to_parquet(tmp_path / path.parent.name / path.name)
     folder = DataFolder(tmp_path, tmp_path)
-    stages = mixture.first_stage(folder, 0, 1), mixture.last_stage(folder, 0, 1)
+    stages = mixture.first_stage(folder, 0, 1), mixture.later_stage(folder, 0, 1, turn=2)
     rows = [
         row for stage in stages for example in stage.examples for row in (example, example.twin)
     ]

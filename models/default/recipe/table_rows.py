@@ -8,8 +8,13 @@ from .examples import Example
 from .mixture import Draw
 from .swedish import WordForWord
 
-# Written to fool models by word order, which a table does not see.
-ADVERSARIAL = {"train/dynahate": 0.5, "prejudice/hatemoji_build": 0.4}
+SET_WEIGHTS = {
+    # Written to fool models by word order, which a table does not see.
+    "train/dynahate": 0.35,
+    "prejudice/hatemoji_build": 0.4,
+    # Real posts, which the written and translated rows would outnumber.
+    **dict.fromkeys(mixture.LATER_SHARES.keys() - {"train/dynahate"}, 2.2),
+}
 # The model-written rows whose words alone tell MAB's label, with that label and their weight.
 TELLING_KINDS = {
     "insult": (1, 0.5),
@@ -104,7 +109,7 @@ def _as_mab_rows(examples: list[Example]) -> list[Row]:
 
 def prejudice_rows(draw: Draw) -> list[Row]:
     sets = {
-        name: (positives, negatives, 1000, weight * ADVERSARIAL.get(name, 1))
+        name: (positives, negatives, 1000, weight * SET_WEIGHTS.get(name, 1))
         for name, (positives, negatives, _, weight) in mixture.PREJUDICE_SETS.items()
     }
     swedish = {name: entry for name, entry in mixture.SWEDISH_SETS.items() if name.endswith("_sv")}
@@ -117,7 +122,7 @@ def prejudice_rows(draw: Draw) -> list[Row]:
         *mixture.labelled_swedish(draw.times(3)),
         *mixture.written(draw),
         *mixture.everyday(draw),
-        *mixture.small_talk(draw.times(4)),
+        *mixture.small_talk(draw.times(3)),
         *mixture.documents(draw.times(2)),
     ]
     comments = draw.data.training_rows("train/civil_comments")

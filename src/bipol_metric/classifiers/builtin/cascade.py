@@ -27,14 +27,16 @@ class Cascade:
         if self.encoder is None:
             return found
         # A short text gives the table little to go on, and costs the encoder little.
-        in_doubt = texts.lengths <= self.bounds["short"]
+        is_short = texts.lengths <= self.bounds["short"]
         probability = sigmoid(found.logits)
-        in_doubt |= (self.bounds["low"] <= probability) & (probability <= self.bounds["high"])
-        if doubtful := np.flatnonzero(in_doubt).tolist():
+        in_doubt = (self.bounds["low"] <= probability) & (probability <= self.bounds["high"])
+        if doubtful := np.flatnonzero(is_short | in_doubt).tolist():
             asked = [prompts[at] if prompts else "" for at in doubtful]
             closer_look = self.encoder.judge([texts[at] for at in doubtful], asked, threads)
+            usual = self.bounds["encoder_weight"]
+            weights = np.where(is_short[doubtful], self.bounds.get("short_weight", usual), usual)
             for first, second in zip(found, closer_look, strict=True):
-                first[doubtful] += self.bounds["encoder_weight"] * (second - first[doubtful])
+                first[doubtful] += (weights * (second - first[doubtful]).T).T
         return found
 
     def _ask_table(self, texts: PackedTexts, prompts: Sequence[str]) -> Findings:
