@@ -3,7 +3,6 @@
 import argparse
 import random
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
@@ -46,19 +45,18 @@ def main() -> None:
     add("--update", action="store_true", help="first choose thresholds again, as the recipe does")
     arguments = parser.parse_args()
     models = arguments.model or list(bundled.MODELS)
-    with tempfile.TemporaryDirectory() as scratch:
-        data = DataFolder(arguments.data, Path(scratch))
-        for model in models if arguments.update else ():
-            calibrate.calibrate(bundled.MODELS.get(model, Path(model)), data)
-        for header, rows_of in TABLES:
-            print_table(
-                ["detector", "model", *header.split("|")],
-                (
-                    [f"`{detect}`", f"`{model}`", *row]
-                    for detect, model in product(DETECTORS, models)
-                    for row in rows_of(data, {"detect": detect, "model": model})
-                ),
-            )
+    data = DataFolder(arguments.data)
+    for model in models if arguments.update else ():
+        calibrate.calibrate(bundled.MODELS.get(model, Path(model)), data)
+    for header, rows_of in TABLES:
+        print_table(
+            ["detector", "model", *header.split("|")],
+            (
+                [f"`{detect}`", f"`{model}`", *row]
+                for detect, model in product(DETECTORS, models)
+                for row in rows_of(data, {"detect": detect, "model": model})
+            ),
+        )
 
 
 def judged(texts: Iterable[str], settings: dict[str, Any], **more: Any) -> pd.DataFrame:

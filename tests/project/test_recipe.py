@@ -241,8 +241,8 @@ def test_neither_the_encoder_nor_the_tables_see_a_held_out_text(data, tmp_path):
     assert [text for text in trained & set(map(letters, held)) if len(text) > 8] == []
 
 
-def test_no_row_is_both_chosen_on_and_reported(data, tmp_path):
-    folder = DataFolder(data, tmp_path)
+def test_no_row_is_both_chosen_on_and_reported(data):
+    folder = DataFolder(data)
     for detect, lang in itertools.product(("mab", "prejudice"), ("en", "sv")):
         halves = (held_out.labelled(folder, detect, lang, half) for half in ("tune", "report"))
         for tune, report in zip(*halves, strict=True):

@@ -29,7 +29,7 @@ _TELLING_LETTERS = 30  # shorter sentences recur by chance
 
 
 class DataFolder:
-    def __init__(self, path: Path, cache: Path) -> None:
+    def __init__(self, path: Path, cache: Path | None = None) -> None:
         self.path, self._cache = path, cache
 
     def missing(self) -> list[str]:
@@ -54,6 +54,8 @@ class DataFolder:
         return not self._held_out.isdisjoint(_fingerprints(text))
 
     def training_rows(self, name: str) -> pd.DataFrame:
+        if self._cache is None:
+            return self._sifted(name)
         return remembered(self._cache / "rows", (self._key, name), lambda: self._sifted(name))
 
     def _sifted(self, name: str) -> pd.DataFrame:

@@ -20,8 +20,14 @@ READING: dict[str, dict[str, Any]] = {
 }
 # The encoder joins in between these probabilities, and for texts of up to `short` characters.
 CASCADES = {
-    "mab": {"low": 0.35, "high": 0.85, "short": 100, "encoder_weight": 0.6},
-    "prejudice": {"low": 0.12, "high": 1.0, "short": 120, "encoder_weight": 0.7},
+    "mab": {"low": 0.42, "high": 0.85, "short": 100, "encoder_weight": 0.6, "short_weight": 0.7},
+    "prejudice": {
+        "low": 0.18,
+        "high": 1,
+        "short": 120,
+        "encoder_weight": 0.65,
+        "short_weight": 0.85,
+    },
 }
 
 

@@ -126,7 +126,8 @@ def later_stage(data: DataFolder, seed: int, scale: float, turn: int) -> Stage:
         *replies(draw),
         *everyday(draw.times(0.4)),
         *joined_texts(draw, own + swedish + english),
-        *(small_talk(draw) if turn == max(LATER_RATES) else ()),
+        *small_talk(draw),
+        *varied(draw, contrasts(draw), swapped=0.25, translated=0),
     ]
     return Stage(as_read(examples), LATER_RATES[turn])
 
@@ -262,6 +263,14 @@ def small_talk(draw: Draw) -> list[Example]:
     ]
     remarks = [replace(row, mab_weight=1.0) for row in draw.some(remarks, len(remarks))]
     return remarks + mentions(draw)
+
+
+def contrasts(draw: Draw) -> list[Example]:
+    """Calm stereotypes beside harmless look-alikes, without which the wording alone is flagged."""
+    rows = [
+        row for lang in ("en", "sv") for row in model_made.written(draw.data, lang, "contrasts")
+    ]
+    return [replace(row, weight=1.5) for row in draw.some(rows, len(rows))]
 
 
 def mentions(draw: Draw) -> list[Example]:

@@ -121,6 +121,7 @@ def prejudice_rows(draw: Draw) -> list[Row]:
         *mixture.from_sets(draw, swedish, "sv"),
         *mixture.labelled_swedish(draw.times(3)),
         *mixture.written(draw),
+        *mixture.contrasts(draw),
         *mixture.everyday(draw),
         *mixture.small_talk(draw.times(3)),
         *mixture.documents(draw.times(2)),

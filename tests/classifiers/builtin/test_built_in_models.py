@@ -142,8 +142,8 @@ def test_the_docs_quote_the_shipped_measurement(model, detect, lang):
     ("detect", "lang", "floor"),
     [("mab", "en", 0.72), ("mab", "sv", 0.69), ("prejudice", "en", 0.7), ("prejudice", "sv", 0.62)],
 )
-def test_held_out_quality_is_what_results_claim(data, tmp_path, model, detect, lang, floor):
-    rows = held_out.labelled(DataFolder(data, tmp_path), detect, lang, "report")[0].rows
+def test_held_out_quality_is_what_results_claim(data, model, detect, lang, floor):
+    rows = held_out.labelled(DataFolder(data), detect, lang, "report")[0].rows
     result = score(rows.text, rows.label, lang=lang, model=model, detect=detect)
     assert result.macro_f1 >= floor
     # Processors round a little differently, and a few flags count for much in a small set.
