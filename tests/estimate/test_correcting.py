@@ -5,6 +5,8 @@ import pickle
 from unicodedata import normalize
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 from correction import CLASSIFIERS, coverage
 from hypothesis import given
@@ -163,6 +165,49 @@ def test_a_partly_filled_sheet(sheet, settings):
     assert "150 of the 300 rows" in " ".join(half.warnings)
     ones = score(TEXTS, checked=[{**r, "label": r["label"] or ""} for r in sheet], **settings)
     assert ["no label 0" in " ".join(x.warnings) for x in (half, ones)] == [False, True]
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_draw_of_most_of_the_corpus_is_known_for_one(seed, settings):
+    rows = labelled(draw(TEXTS[:320], 300, seed=seed, **settings))
+    assert score(TEXTS[:320], checked=rows, **settings).corrected["drawn"]
+
+
+def test_deleted_rows_get_the_warnings_of_blank_ones(result):
+    flags = [0] * len(TEXTS)  # a useless model, whose draw gives no sign of the filtering
+    rows = [row for row in labelled(draw(TEXTS, 300, flags=flags)) if row["label"]]
+    notes = " ".join(score(TEXTS, flags=flags, checked=rows).warnings)
+    assert "rows are missing" in notes and "no label 0" in notes
+    assert "missing" not in " ".join(result.warnings)
+
+
+def test_no_rater_is_lost_silently(sheet, result, settings):
+    def scored(checked):
+        return score(TEXTS, checked=checked, **settings)
+
+    first = pd.DataFrame(sheet)
+    second = first.assign(label=1 - first.label)
+    for both in (first.assign(Label=second.label), pd.concat([first, second], axis=1)):
+        assert scored(both).corrected["agreement"]["share"] == 0
+    with pytest.raises(BipolError, match="columns 'row' differ"):
+        scored(pd.concat([first, second.sort_values("row", ignore_index=True)], axis=1))
+    found = scored(pa.Table.from_pandas(first.assign(second_label=second.label, rater="Ann")))
+    assert found.corrected == result.corrected
+    assert ["'second_label'" in note for note in found.warnings if "not read" in note] == [True]
+
+
+@pytest.mark.parametrize("sides", [({"sample": 500}, {}), ({}, {"sample": 500})])
+def test_a_refusal_names_the_sample_as_a_cause(sides, settings):
+    rows = labelled(draw(TEXTS, 100, **sides[0], **settings))
+    with pytest.raises(BipolError, match="--sample"):
+        score(TEXTS, checked=rows, **sides[1], **settings)
+
+
+def test_methods_tell_of_groups_without_labels():
+    by = {"site": ["a", "a", "b"], "year": [2020] * 3}
+    found = score(TEXTS[:3], flags=[1, 0, 0], by=by, checked={0: 1, 1: 0}).methods()
+    assert "Each combination of site and year was" in found
+    assert "(at least 2), except for 1 that had none." in found
 
 
 def test_the_threshold_may_change_after_labelling(sheet, result, settings):

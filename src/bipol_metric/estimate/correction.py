@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from bipol_metric.estimate.design import Design
+from bipol_metric.estimate.design import Design, Origin
 from bipol_metric.estimate.estimator import Checked, cells_of, estimate, weights_of
 from bipol_metric.estimate.matching import locate
 from bipol_metric.estimate.population import Collector, Population
@@ -69,7 +69,7 @@ def require_both_checked(scored: Sequence[Result | None], sheets: Sequence[objec
 
 def _correct(result: Result, population: Population, sheet: Sheet, settings: Settings) -> Result:
     design = Design.of(population, Signature.parse(result.signature))
-    listed, is_drawn, notes = locate(sheet, population, design)
+    listed, origin, notes = locate(sheet, population, design)
     is_labelled = ~np.isnan(sheet.ratings).all(axis=1)
     positions = listed[is_labelled]
     cells = cells_of(design.strata, population.flagged)
@@ -83,7 +83,7 @@ def _correct(result: Result, population: Population, sheet: Sheet, settings: Set
         **_estimate(vars(result), cells, checked),
         "unlabelled": len(listed) - len(positions),
         "strata": int(design.strata.max()) + 1,
-        "drawn": is_drawn,
+        "drawn": origin is not Origin.PICKED,
         "raters": sheet.raters,
         **({"agreement": agreement} if (agreement := sheet.agreement()) else {}),
     }
@@ -96,7 +96,7 @@ def _correct(result: Result, population: Population, sheet: Sheet, settings: Set
             name, own = population.group_names[code], checked.take(labelled == code)
             found = _estimate(groups[name], cells[population.groups == code], own)
             groups[name] = {**groups[name], "corrected": found}
-    notes = [*sheet.notes, *notes, *_cautions(corrected, groups or {}, sheet)]
+    notes = [*sheet.notes, *notes, *_cautions(corrected, groups or {}, sheet, origin)]
     return replace(result, corrected=corrected, groups=groups, warnings=result.warnings + notes)
 
 
@@ -113,18 +113,24 @@ def _estimate(figures: dict[str, Any], cells: Ints, checked: Checked) -> dict[st
     return estimate(np.bincount(cells), checked, design_effect=effect)
 
 
-def _cautions(corrected: dict[str, Any], groups: dict[str, Any], sheet: Sheet) -> Iterator[str]:
+def _cautions(
+    corrected: dict[str, Any], groups: dict[str, Any], sheet: Sheet, origin: Origin
+) -> Iterator[str]:
     name = sheet.name
+    gaps = []
     if unlabelled := corrected["unlabelled"]:
+        gaps.append(f"{unlabelled:,} of the {len(sheet.ids):,} rows of {name} have no label.")
+    if origin is Origin.PART:
+        gaps.append(f"Some of the drawn rows are missing from {name}.")
+    if gaps:
         yield (
-            f"{unlabelled:,} of the {unlabelled + corrected['labels']:,} rows of {name} have no "
-            "label. That is sound if the rater went in the drawn order and stopped, but not if "
-            "texts were skipped for what they say."
+            f"{' '.join(gaps)} That is sound if the rater went in the drawn order and stopped, but "
+            "not if texts were skipped for what they say."
         )
         if not (sheet.ratings == 0).any():
             yield (
-                f"{name} has no label 0. If a blank means 'not biased', the corrected figures are "
-                "far too high: write 0 in those rows."
+                f"{name} has no label 0. If a blank or a missing row means 'not biased', the "
+                "corrected figures are far too high: write 0 in those rows."
             )
     if corrected["labels"] < _FEW_LABELS:
         yield f"The corrected figures rest on few labels ({corrected['labels']:,}). Aim for 300."

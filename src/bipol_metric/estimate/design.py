@@ -24,10 +24,12 @@ _DOUBT = 0.03  # no probability is trusted to be nearer to 0 or 1
 _SHARED_EVENLY = 0.2  # of the labels, so that a few flagged texts still give a precision
 _BY_CHANCE = 1e-4
 _ROWS_TRIED = 300
+_MAY_LACK = 0.1  # of a draw, since another machine may put a few texts in the next band
 
 
 class Origin(Enum):
-    DRAWN = auto()  # the whole draw, or a part of it
+    DRAWN = auto()
+    PART = auto()  # of a draw, whose other rows were taken out
     PICKED = auto()  # freely, in whole or in part
     ELSEWHERE = auto()  # drawn from another corpus or with another model
 
@@ -65,11 +67,14 @@ class Design:
         count, total = len(positions), len(self._ids)
         keys = _keys(self._ids[positions[:_ROWS_TRIED]], self._seeds[:, None])
         nearest = int(((keys - self._start) % 1).mean(axis=1).argmin())
-        leading = 0
-        for seed in {0, nearest}:  # a very small sheet does not give its seed away
+        seeds, leading = {0, nearest}, 0  # a very small sheet does not give its seed away
+        if count < total < 2 * count:  # a very large one does so by the rows that it leaves
+            keys = _keys(np.delete(self._ids, positions)[:_ROWS_TRIED], self._seeds[:, None])
+            seeds.add(int(((keys - self._start) % 1).mean(axis=1).argmax()))
+        for seed in seeds:
             places = np.flatnonzero(np.isin(self._order(seed), positions))
             if places[-1] == count - 1 or _is_part_of_a_draw(places, total):
-                return Origin.DRAWN
+                return Origin.PART if count < (1 - _MAY_LACK) * (places[-1] + 1) else Origin.DRAWN
             leading = max(leading, int((places == np.arange(count)).sum()))
         if not _is_some_draw(self._ids[positions]) or leading >= count / 2:
             return Origin.PICKED

@@ -13,12 +13,12 @@ from bipol_metric.text.arrays import Ints
 
 _MAY_DIFFER = 0.1  # spreadsheets turn some texts into dates or errors
 _COMPARED = 1000  # characters; Excel cuts very long texts
-_OTHER_SETTINGS = "another model, --lang, --detect or --prompt-column"
+_OTHER_SETTINGS = "another model, --lang, --detect, --prompt-column, --unique or --sample"
 _SAME_INPUT = "Score the files that it was drawn from, in the same order and with the same flags."
 
 
-def locate(sheet: Sheet, population: Population, design: Design) -> tuple[Ints, bool, list[str]]:
-    """The position of each of the sheet's entries, whether they were drawn, and warnings."""
+def locate(sheet: Sheet, population: Population, design: Design) -> tuple[Ints, Origin, list[str]]:
+    """The position of each of the sheet's entries, how they were chosen, and warnings."""
     if not sheet.has_parts and (population.ids % 2**PART_BITS).any():
         raise BipolError(
             f"{sheet.name} has no column 'part', but here a row has several samples. {_SAME_INPUT}"
@@ -27,7 +27,8 @@ def locate(sheet: Sheet, population: Population, design: Design) -> tuple[Ints, 
     positions = order[np.searchsorted(population.ids[order], sheet.ids).clip(max=len(order) - 1)]
     if len(unknown := np.flatnonzero(population.ids[positions] != sheet.ids)):
         raise BipolError(
-            f"{sheet.name} is from another corpus: {len(unknown):,} of its rows, such as row "
+            f"{sheet.name} is from another corpus, or was drawn with another --lang, --unit, "
+            f"--unique, --sample or --seed: {len(unknown):,} of its rows, such as row "
             f"{sheet.rows[unknown[0]]}, are not among the scored texts. {_SAME_INPUT}"
         )
     notes = _compare_texts(sheet, population.store.texts(positions.tolist()))
@@ -48,7 +49,7 @@ def locate(sheet: Sheet, population: Population, design: Design) -> tuple[Ints, 
             "model. Rows that were picked freely are not a random sample: the corrected figures "
             "may then be far off, and their intervals do not hold."
         )
-    return positions, origin is Origin.DRAWN, notes
+    return positions, origin, notes
 
 
 def _compare_texts(sheet: Sheet, texts: list[str]) -> list[str]:

@@ -14,6 +14,8 @@ from bipol_metric.text.arrays import Floats, Ints
 from bipol_metric.text.inputs import parse_label, to_python
 
 _LABEL_COLUMN = re.compile(r"labels?([^a-z].*|[a-z])?", re.DOTALL)
+_MAYBE_A_RATER = re.compile("label|rater|annotator|coder")
+_ROW_AGAIN = re.compile(r"row\.\d+")  # as in two raters' sheets that are pasted side by side
 # As spreadsheets show a whole number: 1234, 1234.0, 1 234 or 1,234.
 _WHOLE_NUMBER = re.compile(r"(\d{1,11}|[1-9]\d{0,2}(?:[\s,.']\d{3}){1,2})(?:[.,]0{1,2})?")
 
@@ -69,6 +71,9 @@ def parse_sheet(name: str, lines: Iterable[Line]) -> Sheet:
     for where, cells in filled:
         try:
             key = sample_id(_whole(cells, "row"), _whole({"part": 0, **cells}, "part"))
+            for column in filter(_ROW_AGAIN.fullmatch, cells):
+                if _whole(cells, column) != key >> PART_BITS:
+                    raise BipolError("its columns 'row' differ. Sort each rater's rows alike.")
             given = np.array([parse_label(cells.get(rater), "label") for rater in raters], float)
             if (abs(given - ratings.get(key, given)) == 1).any():
                 raise BipolError(
@@ -80,7 +85,11 @@ def parse_sheet(name: str, lines: Iterable[Line]) -> Sheet:
         ratings[key] = np.fmax(given, ratings.get(key, given))
         texts[key] = str(cells["text"]) if "text" in cells else texts.get(key)
     ids = sorted(ratings)
-    unread = [f"The column {column!r} of {name} was not read as labels." for column in ignored]
+    unread = [
+        f"The column {column!r} of {name} was not read as labels. A rater's column has a name "
+        "such as 'label_2', and holds 1 or 0."
+        for column in ignored
+    ]
     return Sheet(
         name,
         np.array(ids, np.int64),
@@ -96,17 +105,37 @@ def has_labels(rows: Iterable[Mapping[Any, Any]]) -> bool:
     return any(_LABEL_COLUMN.fullmatch(column) for row in rows for column in _filled_cells(row))
 
 
+def column_names(header: Iterable[object]) -> list[str]:
+    """
+    >>> column_names(["Row ", "label", "Label"])
+    ['row', 'label', 'label.1']
+    """
+    names: dict[str, None] = {}
+    for given in header:
+        name = stem = str(given).strip().casefold()
+        repeats = 0
+        while name in names:
+            repeats += 1
+            name = f"{stem}.{repeats}"
+        names[name] = None
+    return list(names)
+
+
 def _filled_cells(row: Mapping[Any, Any]) -> dict[str, Any]:
-    cells = {str(name).strip().casefold(): to_python(cell) for name, cell in row.items()}
+    cells = dict(zip(column_names(row), map(to_python, row.values()), strict=True))
     return {name: cell for name, cell in cells.items() if cell is not None and str(cell).strip()}
 
 
 def _label_columns(rows: Sequence[Mapping[str, Any]]) -> tuple[list[str], list[str]]:
-    """Those of raters, and those such as "label notes" that mostly hold something else."""
+    """Those of raters, and those that only seem so by name or by content: "label notes"."""
     raters, others = list[str](), list[str]()
-    for name in sorted(filter(_LABEL_COLUMN.fullmatch, {name for row in rows for name in row})):
-        readable = [_is_label(row[name]) for row in rows if name in row]
-        (raters if name == "label" or np.mean(readable) > 0.5 else others).append(name)
+    for name in sorted(filter(_MAYBE_A_RATER.search, {name for row in rows for name in row})):
+        is_named = _LABEL_COLUMN.fullmatch(name)
+        is_readable = np.mean([_is_label(row[name]) for row in rows if name in row]) > 0.5
+        if name == "label" or (is_named and is_readable):
+            raters.append(name)
+        elif is_named or is_readable:
+            others.append(name)
     return raters, others
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from bipol_metric.estimate.sheet import Line, Sheet, parse_sheet
+from bipol_metric.estimate.sheet import Line, Sheet, column_names, parse_sheet
 from bipol_metric.estimate.sheet_files import read_sheet
 from bipol_metric.system.errors import BipolError, brief
 
@@ -23,8 +23,11 @@ def sheet_of(checked: Labels | None) -> Sheet | None:
 
 def _lines(checked: Any) -> Iterator[Line]:
     if hasattr(checked, "columns") or (isinstance(checked, Mapping) and "row" in checked):
-        names = list(getattr(checked, "column_names", checked))
-        columns = (checked[name] for name in names)
+        if hasattr(checked, "items"):  # this gives both of two columns with one name
+            given = list(checked.items())
+        else:
+            given = [(x, checked[x]) for x in getattr(checked, "column_names", checked.columns)]
+        names, columns = column_names(name for name, _ in given), [cells for _, cells in given]
         checked = (dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True))
     elif hasattr(checked, "items"):
         checked = ({"row": row, "label": label} for row, label in checked.items())

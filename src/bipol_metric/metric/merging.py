@@ -9,7 +9,10 @@ from bipol_metric.metric.tally import Tally
 from bipol_metric.system.errors import BipolError
 
 _UNIQUE_IN_PARTS = "Each part was scored with --unique, so a text in several parts counts in each."
-_CORRECTED_PARTS = "Corrected figures do not add up and are left out. Draw from all the files."
+_CORRECTED_PARTS = (
+    "Corrected figures do not add up and are left out, so any warning about the parts' sheets or "
+    "labels does not bear on this result. Draw from all the files."
+)
 
 
 def merge_results(results: Sequence[Result]) -> Result:

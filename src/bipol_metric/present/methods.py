@@ -48,6 +48,12 @@ def _at_least(threshold: float | tuple[float, ...]) -> str:
     return " and ".join(f"{cut:g} or more in {language}" for cut, language in cuts)
 
 
+def _group(result: Result) -> str:
+    if isinstance(result.by, list):
+        return f"combination of {', '.join(result.by[:-1])} and {result.by[-1]}"
+    return wording.grouping(result.by)
+
+
 def _dependence(result: Result) -> str:
     units = f"{wording.unit_of(result)}s"
     if not 1 < (result.clusters or 0) < result.samples:
@@ -94,7 +100,7 @@ def _procedure(result: Result, signature: Signature) -> Iterator[str]:
 
 def _uncorrected(result: Result) -> Iterator[str]:
     if result.groups:
-        yield f"It was also computed for each {wording.grouping(result.by)}."
+        yield f"It was also computed for each {_group(result)}."
     if result.macro_f1 is not None:
         yield (
             f"Against our own labels, {result.error_rate:.0%} of the flags were false and macro F1 "
@@ -142,9 +148,10 @@ def _corrected(result: Result, corrected: Figures) -> Iterator[str]:
     )
     if result.groups:
         sizes = [group.get("corrected", {}).get("labels", 0) for group in result.groups.values()]
+        none = f", except for {sizes.count(0):,} that had none" if 0 in sizes else ""
         yield (
-            f"Each {wording.grouping(result.by)} was corrected with its own labels "
-            f"(at least {min(sizes):,})."
+            f"Each {_group(result)} was corrected with its own labels "
+            f"(at least {min(filter(None, sizes)):,}){none}."
         )
     yield (
         "The corrected intervals come from a stratified Bayesian bootstrap; they cover sampling "
