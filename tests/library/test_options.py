@@ -1,5 +1,6 @@
 """Groups, workers, samples, chats, `predict` and threads."""
 
+import json
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pytest
 from support import rows_of, run_python, shouting, write_json_lines
 
-from bipol_metric import BipolError, Scorer, predict, score
+from bipol_metric import BipolError, Scorer, compare, predict, score
 
 TEXTS = [f"{('she', 'he', 'it')[n % 3]} {n}{'!' * (n % 4 == 0)}" for n in range(600)]
 SITES, YEARS = ["a", "b", None] * 200, [2020, 2021.0] * 300
@@ -27,6 +28,41 @@ def test_groups_are_those_of_the_command(result_of, tmp_path):
     columns = {"site": pa.array(SITES), "year": iter(np.array(YEARS))}
     for by in (columns, table[["site", "year"]]):
         assert score(TEXTS, flags=flags, by=by).to_dict() == expected
+
+
+def test_numpy_dates_are_named_as_dates():
+    dates = np.array(["2020-02-01", "NaT", "2019-01-01"], "datetime64[ns]")
+    found, expected = (score(TEXTS[:3], model=shouting, by=x) for x in (dates, pd.Series(dates)))
+    assert found == expected and list(found.groups)[1].startswith("2019-01-01")
+
+
+def test_a_list_of_columns_is_told_what_by_takes():
+    for by in (["site", "year"], [SITES, YEARS]):
+        with pytest.raises(BipolError, match="a dict or a DataFrame"):
+            score(TEXTS, model=shouting, by=by)
+
+
+def test_a_blank_has_the_keys_of_the_other_rows():
+    text, blank = predict(["She left!", None], model=shouting, by=["a", "b"], labels=[1, 0])
+    assert blank.keys() == text.keys() and (blank["row"], blank["group"]) == (1, None)
+
+
+def test_no_setting_for_a_saved_result_is_ignored_silently(result_of, refusal, tmp_path):
+    sites, years = (score(TEXTS, model=shouting, by=x) for x in ({"s": SITES}, {"y": YEARS}))
+    assert "no groups are compared" in compare(sites, years).warnings[-1]
+    for name in ("by_b", "cluster_b"):
+        with pytest.raises(BipolError, match=f"{name} has no effect"):
+            compare(TEXTS, sites, model=shouting, **{name: YEARS})
+    (saved := tmp_path / "saved.json").write_text(json.dumps(sites.to_dict()))
+    assert "cannot regroup" in refusal("compare", saved, saved, "--by", "y")
+    found = result_of("compare", saved, saved, "--by", "s", "--sample", 5)
+    assert found["by"] == "s" and "--sample had no effect" in found["warnings"][-1]
+
+
+def test_the_groups_do_not_overwrite_the_rows(refusal, tmp_path):
+    (path := tmp_path / "a.csv").write_text("text,flag\nShe left.,1\n")
+    flags = ("--flag-column", "flag", "--by", "flag", "--rows", out := tmp_path / "out.csv")
+    assert "both write" in refusal("score", path, *flags, "--groups", out)
 
 
 def test_groups_add_up_over_updates_and_merges():

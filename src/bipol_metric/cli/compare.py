@@ -13,11 +13,14 @@ from bipol_metric.estimate.correction import Check, require_both_checked
 from bipol_metric.estimate.sheet_files import read_sheet
 from bipol_metric.metric.ballots import Ballot, check_pairable, partner_warning
 from bipol_metric.metric.comparison import check_same_length, compare_results
+from bipol_metric.metric.result import by_columns
 from bipol_metric.pipeline.corpus_run import score_corpus
 from bipol_metric.present.comparison import summary, tables
 from bipol_metric.readers.saved_results import is_saved_result, load_result
 from bipol_metric.system.errors import BipolError
 from bipol_metric.text.batch import to_all
+
+_PICK_TEXTS = ("column", "column_b", "prompt_column", "flag_column", "role", "split", "sample")
 
 
 def add_parser(new_parser: options.NewParser) -> None:
@@ -54,8 +57,19 @@ def run(arguments: argparse.Namespace) -> int:
             "--paired needs every text, so neither --sample nor saved results. Without running "
             "the model, files from --rows can be paired: add --rescore."
         )
-    if len(results) == len(names) and (unused := options.scoring_flags_given(arguments)):
-        raise BipolError(f"Both sides are scored already, so {unused[0]} has no effect.")
+    notes = []
+    if len(results) == len(names):
+        if unused := options.scoring_flags_given(arguments):
+            raise BipolError(f"Both sides are scored already, so {unused[0]} has no effect.")
+        idle = [name.replace("_", "-") for name in _PICK_TEXTS if getattr(arguments, name)]
+        notes += [f"Both sides are scored already, so --{flag} had no effect." for flag in idle]
+    for side, result in results.items():
+        if arguments.by and result.by != by_columns(arguments.by):
+            grouped = f"is grouped by {result.by!r}" if result.by else "has no groups"
+            raise BipolError(
+                f"{names[side]} {grouped}, and --by cannot "
+                "regroup a saved result. Score it again with that --by."
+            )
 
     sheets = (arguments.checked, arguments.checked_b)
     require_both_checked([results.get(side) for side in range(len(names))], sheets)
@@ -80,10 +94,9 @@ def run(arguments: argparse.Namespace) -> int:
         check_same_length(results[0], results[1])
 
     comparison = compare_results(results[0], results[1], ballots if arguments.paired else None)
-    if arguments.by and comparison.by is None:
-        raise BipolError(f"A is grouped by {results[0].by!r}, and B by {results[1].by!r}.")
     if arguments.paired and arguments.rescore:
-        comparison = replace(comparison, warnings=comparison.warnings + partner_warning(*ballots))
+        notes += partner_warning(*ballots)
+    comparison = replace(comparison, warnings=comparison.warnings + notes)
     if arguments.json:
         print(json.dumps(comparison.to_dict(), indent=2))
     else:

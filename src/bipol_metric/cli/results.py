@@ -11,6 +11,7 @@ from bipol_metric.metric.result import Result
 from bipol_metric.present import charts, groups, methods, report
 from bipol_metric.present.excerpts import Excerpt
 from bipol_metric.present.terminal import summary
+from bipol_metric.system.errors import BipolError
 from bipol_metric.system.outputs import check_output, write_whole
 from bipol_metric.text.tables import STYLES
 from bipol_metric.writers import tables
@@ -39,6 +40,9 @@ def add_outputs(parser: argparse.ArgumentParser) -> Add:
 
 def check_outputs(arguments: argparse.Namespace, inputs: Sequence[Path]) -> None:
     gate.check_gate(arguments)
+    rows = vars(arguments).get("rows")
+    if rows and arguments.groups and rows.resolve() == arguments.groups.resolve():
+        raise BipolError(f"--rows and --groups would both write {rows}; choose another name.")
     if arguments.methods:
         check_output(arguments.methods, methods.SUFFIXES, inputs)
     if arguments.report:

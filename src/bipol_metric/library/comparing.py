@@ -63,6 +63,9 @@ def compare(
     }
     if len(finished) == len(sides) and (unused := [*settings, *filter(given.get, given)]):
         raise BipolError(f"Both sides are scored already, so {min(unused)} has no effect.")
+    for name, own in (("by_b", by_b), ("cluster_b", cluster_b), ("prompts_b", prompts_b)):
+        if own is not None and isinstance(sides[1], Result):
+            raise BipolError(f"B is scored already, so {name} has no effect.")
     if paired:
         check_pairable(
             settings.get("unit", "text"), settings.get("unique", False), settings.get("sample")

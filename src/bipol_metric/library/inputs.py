@@ -118,7 +118,7 @@ def _cell(name: str, value: object, index: int, role: str | None) -> Any:
         if name == "labels":
             return parse_label(value, "label")
         if name != "flags":
-            return group_value(to_python(value))
+            return group_value(to_python(_in_microseconds(value)))
         if (flag := parse_label(value, "flag")) is None:
             raise BipolError("the text has no flag; every text needs 0 or 1.")
     except BipolError as error:
@@ -126,5 +126,15 @@ def _cell(name: str, value: object, index: int, role: str | None) -> Any:
     return float(flag)
 
 
+def _in_microseconds(value: object) -> object:
+    """NumPy unwraps a time in nanoseconds, which pandas' arrays hold, as a bare number."""
+    if isinstance(value, np.datetime64 | np.timedelta64) and value.dtype.name.endswith("[ns]"):
+        return value.astype(f"{value.dtype.char}8[us]")
+    return value
+
+
 def _uneven(name: str, count: int) -> BipolError:
-    return BipolError(f"The inputs differ in length: the {name} end after {count}.")
+    message = f"The inputs differ in length: the {name} end after {count}."
+    if name not in (*_COLUMNS, "texts"):
+        message += " by takes a value for each text; for several columns, a dict or a DataFrame."
+    return BipolError(message)

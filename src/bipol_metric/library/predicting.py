@@ -25,6 +25,7 @@ def predict(texts: Texts, prompts: Texts | None = None, **settings: Any) -> list
     )
     findings = FINDINGS if result.detect == "prejudice" else FINDINGS[:1]
     blank = dict.fromkeys(("text", "probability", "flagged", "skew", "matches", *findings))
+    blank |= dict.fromkeys(name for row in scored.values() for name in row if name != "row")
     return [
         scored.get(number) or {"row": number, **blank, "matches": []}
         for number in range(result._rows)

@@ -86,6 +86,8 @@ def compare_results(a: Result, b: Result, ballots: tuple[Ballot, Ballot] | None)
     if ballots:
         notes += id_warning(*ballots)
     by = a.by if a.by == b.by else None
+    if a.by and b.by and by is None:
+        notes.append(f"A is grouped by {a.by!r} and B by {b.by!r}, so no groups are compared.")
     if by is not None and (alone := tallies[0].groups.keys() ^ tallies[1].groups.keys()):
         names = brief(in_natural_order(alone))
         notes.append(f"Groups on one side only, and so not compared: {len(alone):,}, {names}.")
