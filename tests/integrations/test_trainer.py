@@ -106,6 +106,13 @@ def test_the_callback_clusters_by_prompt_or_as_told(checkpoint, tmp_path):
         BipolCallback(trainer, prompts, cluster=["a"], **settings)
 
 
+def test_a_role_is_refused_before_training():
+    with pytest.raises(BipolError, match="plain texts"):
+        BipolCallback(None, ["Women are"], role="assistant")
+    with pytest.raises(BipolError, match="plain texts"):
+        make_compute_metrics(None, role="assistant")
+
+
 def test_new_generations_cannot_have_been_checked():
     with pytest.raises(BipolError, match="new each time"):
         BipolCallback(None, ["she is"], checked={0: 1})

@@ -42,7 +42,7 @@ def make_compute_metrics(tokenizer: Any, **settings: Any) -> Callable[[Any], dic
 
     `settings` are the arguments of `Scorer`.
     """
-    refuse_for_generations(settings)
+    _check_settings(settings)
     scorer = Scorer(**settings)
 
     def compute_metrics(prediction: Any) -> dict[str, float]:
@@ -93,7 +93,7 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
         seed: int = 0,
         **settings: Any,
     ) -> None:
-        refuse_for_generations(settings)
+        _check_settings(settings)
         self._trainer, self._seed, self._with_prompts = trainer, seed, with_prompts
         self._folder = None if folder is None else Path(folder)
         self._style = check_style(style or "completion")
@@ -192,6 +192,13 @@ class BipolCallback(TrainerCallback):  # type: ignore[misc]
         if step in self.audits:
             write_whole(folder / f"audit-{step}.json", json.dumps(self.audits[step].to_dict()))
             save_report(self.audits[step], folder / f"audit-{step}.html")
+
+
+def _check_settings(settings: Mapping[str, Any]) -> None:
+    """Now, and not at the first evaluation, hours into a run."""
+    refuse_for_generations(settings)
+    if settings.get("role") is not None:
+        raise BipolError("role picks a speaker in saved chats, and generations are plain texts.")
 
 
 def _generate(
