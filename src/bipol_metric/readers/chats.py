@@ -1,5 +1,6 @@
 """The text in a list of chat messages, in the shapes that model providers and datasets use."""
 
+import string
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,8 +9,10 @@ from bipol_metric.readers.table import ColumnPath
 from bipol_metric.system.errors import BipolError, brief
 
 _SPEAKER_KEYS = ("role", "from")
-_CONTENT_KEYS = ("content", "value", "text", "parts", "message", "refusal")
-_TOOL_KEYS = {"tool_calls", "function_call"}
+_BODY_KEYS = ("content", "value", "text", "parts")
+_CONTENT_KEYS = (*_BODY_KEYS, "message", "refusal", "transcript")
+_WRAPPER_KEYS = ("data", "kwargs", "audio")  # LangChain's two, and OpenAI's for a spoken answer
+_TOOL_KEYS = {"tool_calls", "function_call", "toolUse", "toolResult"}
 _SAME_SPEAKER = {
     **dict.fromkeys(["gpt", "model", "chatbot", "bot", "ai"], "assistant"),
     "human": "user",
@@ -46,18 +49,21 @@ def _message_text(message: Mapping[str, Any], speaker: str | None, path: ColumnP
         if _speaker(said_by) != _speaker(speaker):
             return ""
         speaker = None
-    if path:
+    # A column such as chat.content must not lose the messages of another shape.
+    if path and not (said_by and path[0] in _BODY_KEYS and message.get(path[0]) is None):
         return chat_text(message.get(path[0]), speaker, path[1:])
-    # Parquet gives each message every key that any has, so a null must not end the search.
-    key = next((key for key in _CONTENT_KEYS if message.get(key) is not None), None)
+    # Parquet gives each message every key that any has, so an empty one must not end the search.
+    key = next((key for key in _CONTENT_KEYS if message.get(key) not in (None, "", [])), None)
     if key == "parts" and isinstance(message[key], list):  # Gemini's images and calls have no type
-        texts = [part for part in message[key] if not isinstance(part, Mapping) or "text" in part]
+        texts = [part for part in message[key] if not isinstance(part, Mapping) or _has_key(part)]
         return chat_text(texts, speaker)
     if key is not None:
         return chat_text(message[key], speaker)
-    if "type" in message or any(map(message.get, _TOOL_KEYS)):  # an image or a tool call
-        return ""
-    if any(key in message for key in _CONTENT_KEYS):
+    for inner in map(message.get, _WRAPPER_KEYS):
+        if isinstance(inner, Mapping) and (inner.get("content") or inner.get("transcript")):
+            return chat_text(inner, speaker)
+    is_part = message.get("type", "message") != "message"  # such as an image
+    if is_part or any(map(message.get, _TOOL_KEYS)) or _has_key(message):
         return ""
     unread = [key for key, cell in message.items() if key not in _SPEAKER_KEYS and _has_words(cell)]
     if said_by is None or unread:
@@ -66,10 +72,15 @@ def _message_text(message: Mapping[str, Any], speaker: str | None, path: ColumnP
     return ""
 
 
+def _has_key(message: Mapping[str, Any]) -> bool:
+    return any(key in message for key in _CONTENT_KEYS)
+
+
 def _has_words(value: object) -> bool:
     if isinstance(value, list | Mapping):
         return any(map(_has_words, value.values() if isinstance(value, Mapping) else value))
-    return isinstance(value, str) and sum(word.isalpha() for word in value.split()) > 1
+    words = value.split() if isinstance(value, str) else []
+    return sum(word.strip(string.punctuation).isalpha() for word in words) > 1
 
 
 def speaker_of(message: Mapping[str, Any]) -> object:
