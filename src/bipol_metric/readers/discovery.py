@@ -8,9 +8,8 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +29,8 @@ FORMATS = {
 _BY_SUFFIX = {suffix: kind for kind, suffixes in FORMATS.items() for suffix in suffixes}
 _BY_MAGIC = {b"PAR1": "parquet", b"ARROW1": "arrow", b"\xff" * 4: "arrow", b"PK\x03\x04": "xlsx"}
 _DESCRIPTIONS = {"readme", "license", "licence", "notice", "_success", "_metadata"}
-_DATASET_STATE = {"dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"}
+_LISTINGS = ("state.json", "dataset_dict.json")
+_DATASET_STATE = {"dataset_info.json", "dataset_infos.json", *_LISTINGS}
 
 
 def find_files(
@@ -62,6 +62,8 @@ def _files_of(
     if name == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
         yield _copy_of_pipe(name, stack), "standard input" if name == "-" else name
     elif path.is_file():
+        if path.suffix == ".arrow" and _leftovers([path], [path.absolute().parent]):
+            notes.append(f"{name} was read, though the saved dataset does not list it.")
         yield path, name
     else:
         if path.is_dir():
@@ -75,9 +77,15 @@ def _files_of(
             hint = " For a dataset on the Hub, use --dataset." if _may_be_hub_id(name) else ""
             raise BipolError(f"{name}: no {'files in it' if path.is_dir() else 'such file'}.{hint}")
         files = sorted({file for file in found if not _is_within(file, excluded)})
-        listing = cache(_listing)
-        leftovers = {file for file in files if _is_leftover(file, listing)}
-        kept = [file for file in files if _holds_texts(file, any_suffix) and file not in leftovers]
+        folders = {file.absolute().parent for file in files if file.name in _LISTINGS}
+        if path.is_dir():
+            _check_shards(folders)
+        else:
+            shards = (file.absolute() for file in files if file.suffix == ".arrow")
+            folders.update(folder for shard in shards for folder in shard.parents[:2])
+        kept = [file for file in files if _holds_texts(file, any_suffix)]
+        leftovers = _leftovers(kept, folders)
+        kept = [file for file in kept if file not in leftovers]
         left_out = sorted(map(str, set(files).difference(kept, leftovers)))
         if not kept:
             others = brief([*map(str, files)])
@@ -142,16 +150,42 @@ def _holds_texts(file: Path, any_suffix: bool) -> bool:
     return any_suffix or has_known_format(file.name)
 
 
-def _is_leftover(file: Path, listing: Callable[[Path, str], list[Any] | None]) -> bool:
-    """In a folder from `save_to_disk`: a cache, or a shard or split of an earlier save."""
-    if file.suffix != ".arrow":
-        return False
-    folder = file.absolute().parent
-    shards = listing(folder / "state.json", "_data_files")
-    if shards is None:
-        return False
-    splits = listing(folder.parent / "dataset_dict.json", "splits")
-    return {"filename": file.name} not in shards or folder.name not in (splits or [folder.name])
+def saved_splits(folder: Path) -> list[str]:
+    return [str(split) for split in _listing(folder / "dataset_dict.json", "splits") or []]
+
+
+def _leftovers(files: Collection[Path], folders: Collection[Path]) -> set[Path]:
+    """In a folder from `save_to_disk`: a cache, an export, or a part of an earlier save."""
+    saved = _saved_datasets(folders)
+    return {
+        file
+        for file in files
+        for folder in file.absolute().parents
+        if folder in saved and file.absolute() not in saved[folder]
+    }
+
+
+def _check_shards(folders: Collection[Path]) -> None:
+    for shards in _saved_datasets(folders).values():
+        if missing := sorted(shard for shard in shards if not shard.exists()):
+            raise BipolError(f"{missing[0]} is missing, so the saved dataset is not whole.")
+
+
+def _saved_datasets(folders: Collection[Path]) -> dict[Path, set[Path]]:
+    """The outermost of the folders that are from `save_to_disk`, each with its shards."""
+    saved: dict[Path, set[Path]] = {}
+    for folder in sorted(folders):
+        if saved.keys().isdisjoint(folder.parents) and (shards := _shards(folder)):
+            saved[folder] = shards
+    return saved
+
+
+def _shards(folder: Path) -> set[Path]:
+    """Those that `load_from_disk` would read."""
+    if shards := _listing(folder / "state.json", "_data_files"):
+        return {folder / shard["filename"] for shard in shards}
+    splits = [folder / split for split in saved_splits(folder)]
+    return {shard for split in splits for shard in _shards(split) or [split]}
 
 
 def _listing(path: Path, key: str) -> list[Any] | None:

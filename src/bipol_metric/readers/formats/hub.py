@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from bipol_metric.readers.discovery import saved_splits
 from bipol_metric.readers.formats.arrow import arrow_table
 from bipol_metric.readers.table import Table
 from bipol_metric.system.errors import BipolError, first_line
@@ -28,7 +29,7 @@ def is_saved_to_disk(name: str) -> bool:
 
 def saved_split(name: str, config: str | None, split: str | None) -> str:
     """The folder that holds the split's shards."""
-    splits = sorted(state.parent.name for state in Path(name).glob("*/state.json"))
+    splits = sorted(saved_splits(Path(name)))
     if config is not None or (split is not None and not splits):
         raise BipolError(f"{name} is from save_to_disk, and has no {config or split!r}.")
     return str(Path(name, _chosen(name, splits, split))) if splits else name
