@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bipol_metric.readers.chats import chat_text
+from bipol_metric.readers.chats import chat_text, is_message
 from bipol_metric.readers.columns import Columns, value_at
 from bipol_metric.readers.prompts import prompt_context
 from bipol_metric.readers.table import Block, ColumnPath, Malformed, Problems, Table
@@ -55,6 +55,20 @@ def find_columns(table: Table, columns: Columns) -> dict[str, ColumnPath]:
         lacks_header = table.may_lack_header and len(table.header) == 1
         hint = " If it has no header, use --format text." if lacks_header else ""
         raise table.error(table.header_line, f"{error}{hint}") from None
+
+
+def joins_texts(block: Block, path: ColumnPath) -> bool:
+    """Whether a row has a list of texts that is no chat, and may be meant as several samples."""
+    cells = block.column(path[0])
+    return not {list, dict}.isdisjoint(map(type, cells)) and any(
+        _is_several(cell, path[1:]) for cell in cells
+    )
+
+
+def _is_several(value: object, path: ColumnPath) -> bool:
+    if isinstance(value, dict) and path and not is_message(value):
+        return _is_several(value.get(path[0]), path[1:])
+    return isinstance(value, list) and len(value) > 1 and not any(map(is_message, value))
 
 
 def read_cells(

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from bipol_metric.readers import discovery, saved_rows
-from bipol_metric.readers.cells import Cells, find_columns, read_cells
+from bipol_metric.readers.cells import Cells, find_columns, joins_texts, read_cells
 from bipol_metric.readers.columns import Columns
 from bipol_metric.readers.formats import arrow, delimited, excel, hub, json_document, plain
 from bipol_metric.readers.prompts import chat_context
@@ -102,14 +102,21 @@ class Corpus:
 
     def _cells_of(self, table: Table, signature: str | None) -> Iterator[Cells]:
         if signature is not None:
-            return saved_rows.read_saved(table, signature)
+            yield from saved_rows.read_saved(table, signature)
+            return
         paths = find_columns(table, self.reading.columns)
         role, converters = self.reading.role, {}
         if role and self.reading.with_turns:
             paths["prompt"] = paths["text"][:1]
             converters["prompt"] = partial(chat_context, speaker=role, path=paths["text"][1:])
-        blocks = table.blocks({path[0] for path in paths.values()})
-        return (read_cells(block, paths, role, converters) for block in blocks)
+        doubt = (
+            f"{table.name} has rows with a list of texts, and each list was read as one text. "
+            "--unit paragraph scores the items apart."
+        )
+        for block in table.blocks({path[0] for path in paths.values()}):
+            if not role and doubt not in table.doubts and joins_texts(block, paths["text"]):
+                table.doubts.append(doubt)
+            yield read_cells(block, paths, role, converters)
 
     def _skip_or_raise(self, row: int, error: BipolError) -> None:
         if not self.reading.skip_malformed:
