@@ -1,7 +1,7 @@
 """What every reader gives: columns, and blocks of rows that can be streamed any number of times."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Final
 
 from bipol_metric.system.errors import BipolError
@@ -101,6 +101,15 @@ def row_block(numbers: Sequence[int], rows: Sequence[Row | Malformed]) -> RowBlo
 def is_default_index(labels: Iterable[object]) -> bool:
     """Such an index says no more than a row's position."""
     return all(str(label) == str(position) for position, label in enumerate(labels))
+
+
+def without_default_index(table: Table) -> Table:
+    """It takes every label to tell, since the first row that was dropped may be anywhere."""
+    if table.index is None:
+        return table
+    labels = (label for block in table.blocks([table.index]) for label in block.column(table.index))
+    is_default = is_default_index(label for label in labels if label not in (None, ""))
+    return replace(table, index=None) if is_default else table
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

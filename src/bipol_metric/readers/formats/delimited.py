@@ -10,7 +10,13 @@ from bipol_metric.readers.columns import Columns
 from bipol_metric.readers.formats.header import filled
 from bipol_metric.readers.formats.layout import ONE_COLUMN, find_layout, fits
 from bipol_metric.readers.source import Source
-from bipol_metric.readers.table import Malformed, Table, distinct_names, in_blocks
+from bipol_metric.readers.table import (
+    Malformed,
+    Table,
+    distinct_names,
+    in_blocks,
+    without_default_index,
+)
 from bipol_metric.text.batch import Row
 from bipol_metric.text.inputs import MAX_CHARACTERS, TOO_LONG
 
@@ -26,7 +32,8 @@ def open_delimited(source: Source, columns: Columns, quoting: str | None = None)
     header, delimiter = layout.header, layout.dialect.get("delimiter", ONE_COLUMN)
     keys, width = distinct_names(header), len(header)
     doubts = [layout.doubt] if layout.doubt else []
-    watch_quotes = quoting is None and width > 1
+    # In a lone column, every line looks like a row, and only a TSV file's quotes are in doubt.
+    watch_quotes = quoting is None and (width > 1 or ".tsv" in source.name.lower())
 
     def rows() -> Iterator[tuple[int, Row | Malformed, int]]:
         nonlocal watch_quotes
@@ -36,6 +43,9 @@ def open_delimited(source: Source, columns: Columns, quoting: str | None = None)
                     raise source.error(line, row)
             elif isinstance(row, Malformed):
                 yield line, row, 0
+            elif row == header and width > 1:  # as where files were joined, or one was appended to
+                doubt = f"{source.name} repeats its header, which was not counted as a row."
+                doubts.extend({doubt}.difference(doubts))
             elif len(row) == width or fits(row, header):
                 if watch_quotes and '"' in raw and _spans_rows(raw, delimiter, width):
                     watch_quotes = False
@@ -53,7 +63,7 @@ def open_delimited(source: Source, columns: Columns, quoting: str | None = None)
             elif row or width == 1:
                 yield line, dict.fromkeys(keys, ""), 0
 
-    return Table(
+    table = Table(
         source.name,
         [(name,) for name in header],
         lambda _needed: in_blocks(rows()),
@@ -63,6 +73,7 @@ def open_delimited(source: Source, columns: Columns, quoting: str | None = None)
         index=layout.index,
         doubts=doubts,
     )
+    return without_default_index(table)
 
 
 def _spans_rows(raw: str, delimiter: str, width: int) -> bool:
@@ -70,7 +81,7 @@ def _spans_rows(raw: str, delimiter: str, width: int) -> bool:
     lines = [line.split(delimiter) for line in _LINE.findall(raw)]
     if len(lines) < 2 or any(len(cells) < width for cells in lines):
         return False
-    if delimiter == "\t":
+    if delimiter == "\t" or width == 1:
         return True
     # Prose has commas too, but no column of like codes, such as ids or labels, beside it.
     shapes = ({_shape(cells[edge]) for cells in lines} for edge in (0, -1))

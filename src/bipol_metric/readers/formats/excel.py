@@ -7,9 +7,16 @@ from itertools import islice
 from typing import Any
 
 from bipol_metric.readers.columns import Columns
-from bipol_metric.readers.formats.header import index_column, possible_headers
+from bipol_metric.readers.formats.header import NUMBER, index_column, possible_headers
 from bipol_metric.readers.source import Source
-from bipol_metric.readers.table import Malformed, Rows, Table, distinct_names, in_blocks
+from bipol_metric.readers.table import (
+    Malformed,
+    Rows,
+    Table,
+    distinct_names,
+    in_blocks,
+    without_default_index,
+)
 from bipol_metric.system.errors import BipolError, brief, first_line
 from bipol_metric.text.batch import Row
 
@@ -42,7 +49,14 @@ def open_excel(source: Source, columns: Columns, sheet: str | None) -> Table:
                     yield number, row | {k: str(row[k]) for k in text_keys if row[k] is not None}
 
     name = source.name if len(found) == 1 else f"{source.name} [{sheet}]"
-    return Table(
+    doubts = []
+    is_under_cells = any(cell is not None for row in tops[sheet][:above] for cell in row)
+    if is_under_cells and any(map(NUMBER.fullmatch, names)):
+        doubts.append(
+            f"{name}, row {above + 1}: {brief(names)} was taken for the header. "
+            "If it is a text, name the real header with --column."
+        )
+    table = Table(
         name,
         header,
         lambda _needed: in_blocks((number, row, _size(row)) for number, row in rows()),
@@ -50,7 +64,9 @@ def open_excel(source: Source, columns: Columns, sheet: str | None) -> Table:
         header_line=above + 1,
         may_lack_header=True,
         index=index_column(names, tops[sheet][above + 1 :]),
+        doubts=doubts,
     )
+    return without_default_index(table)
 
 
 def sheet_names(source: Source) -> list[str]:

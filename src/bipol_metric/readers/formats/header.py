@@ -1,9 +1,11 @@
 """Find the header among a spreadsheet's first rows, which may be titles."""
 
+import re
 from collections.abc import Iterator, Sequence
 
-from bipol_metric.readers.table import is_default_index
+from bipol_metric.readers.table import PANDAS_INDEX
 
+NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/-]*\s*")
 _MAX_TITLE_ROWS = 10
 
 
@@ -28,8 +30,11 @@ def filled(row: Sequence[str]) -> int:
 
 def index_column(header: Sequence[str], rows: Sequence[Sequence[object] | None]) -> str | None:
     """pandas writes its index first and without a name, and reads it back as "Unnamed: 0"."""
-    if len(header) < 2 or header[0] not in ("", "Unnamed: 0"):
+    if PANDAS_INDEX in header:
+        return PANDAS_INDEX
+    # Of an index with several levels, the first alone does not tell the rows apart.
+    if len(header) < 2 or header[0] not in ("", "Unnamed: 0") or header[1] in ("", "Unnamed: 1"):
         return None
     labels = [row[0] for row in rows if row and any(row)]
     is_complete = all(label not in (None, "") for label in labels)
-    return header[0] if is_complete and not is_default_index(labels) else None
+    return header[0] if is_complete else None

@@ -12,7 +12,13 @@ from bipol_metric.readers.formats.json_object import rows_in
 from bipol_metric.readers.formats.json_stream import JsonStream
 from bipol_metric.readers.formats.json_values import as_row
 from bipol_metric.readers.source import Source
-from bipol_metric.readers.table import PANDAS_INDEX, Malformed, Table, in_blocks, is_default_index
+from bipol_metric.readers.table import (
+    PANDAS_INDEX,
+    Malformed,
+    Table,
+    in_blocks,
+    without_default_index,
+)
 from bipol_metric.system.errors import BipolError, brief
 from bipol_metric.text.batch import Row
 
@@ -40,7 +46,8 @@ def open_json(source: Source, columns: Columns, split: str | None, in_lines: boo
         )
     if split is None and (beside := columns.text_candidates([(k,) for k in outline if k != key])):
         doubts.append(f"Only the list {key!r} in {source.name} was read, not {beside[0][0]!r}.")
-    return _table(source, lambda: _list_rows(source, key), doubts, _primary_key(outline))
+    table = _table(source, lambda: _list_rows(source, key), doubts, _primary_key(outline))
+    return without_default_index(table) if table.index == "index" else table
 
 
 def _list_of_rows(source: Source, outline: Row, columns: Columns, split: str | None) -> str | None:
@@ -74,9 +81,8 @@ def _has_texts(items: list[Any], columns: Columns) -> bool:
 def _primary_key(outline: Row) -> str | None:
     """The index of a table that pandas saved with its schema. It calls an unnamed one "index"."""
     match outline:
-        case {"schema": {"primaryKey": [str(name)]}, "data": list(rows)}:
-            labels = (row.get(name) for row in rows if isinstance(row, dict))
-            return None if name == "index" and is_default_index(labels) else name
+        case {"schema": {"primaryKey": [str(name)]}, "data": list()}:
+            return name
     return None
 
 

@@ -11,7 +11,7 @@ import msgspec
 from bipol_metric.readers.columns import header_of
 from bipol_metric.readers.formats.json_values import MAX_DEPTH, TOO_DEEP, as_row, is_too_deep
 from bipol_metric.readers.source import Source, decoded
-from bipol_metric.readers.table import Block, Malformed, RowBlock, Table, row_block
+from bipol_metric.readers.table import PANDAS_INDEX, Block, Malformed, RowBlock, Table, row_block
 from bipol_metric.text.batch import Row
 
 _decode_quickly = msgspec.json.Decoder(dict).decode
@@ -25,7 +25,8 @@ def open_json_lines(source: Source) -> Table:
 
     table = Table(source.name, [], blocks)
     first_rows = islice(table.rows(None), _ROWS_SEARCHED)
-    return replace(table, header=header_of(row for _, row in first_rows if isinstance(row, dict)))
+    header = header_of(row for _, row in first_rows if isinstance(row, dict))
+    return replace(table, header=header, index=PANDAS_INDEX if (PANDAS_INDEX,) in header else None)
 
 
 def _parse_block(source: Source, numbers: range, lines: list[bytes]) -> Block:

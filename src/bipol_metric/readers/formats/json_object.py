@@ -23,7 +23,7 @@ def rows_in(whole: Row, columns: Columns) -> tuple[list[Row], str | None]:
 
 
 def _readings(whole: Row) -> Iterator[list[Row]]:
-    """pandas' orientations "split", "columns" and "index", and then the object as one row."""
+    """pandas' orientations "split", "columns" and "index", a Series, and the object as one row."""
     match whole:
         case {"columns": list(names), "data": list(data)} if all(
             isinstance(cells, list) and len(cells) == len(names) for cells in data
@@ -37,6 +37,8 @@ def _readings(whole: Row) -> Iterator[list[Row]]:
         if all(value.keys() == values[0].keys() for value in values):
             yield _indexed([{key: whole[key][label] for key in whole} for label in labels], labels)
         yield _indexed(values, list(whole))
+    if all(map(_is_integer, whole)) and values and all(isinstance(x, str | None) for x in values):
+        yield _indexed([{"text": value} for value in values], list(whole))
     yield [whole]
 
 

@@ -1,20 +1,18 @@
 """Work out a delimited file's dialect and header from its first lines."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from bipol_metric.readers.columns import Columns
-from bipol_metric.readers.formats.header import filled, index_column, possible_headers
+from bipol_metric.readers.formats.header import NUMBER, filled, index_column, possible_headers
 from bipol_metric.readers.source import Source
 from bipol_metric.system.errors import brief
 
 ONE_COLUMN = "\udc01"  # never in decoded text, so commas in a lone column need no quotes
 _DELIMITERS = (ONE_COLUMN, ",", "\t", ";", "|")
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 1000, 1_000_000
-_NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/-]*\s*")
 _ROWS_THAT_CONVINCE = 3
 
 Parsed = list[list[str] | None]  # None for a row that does not parse
@@ -77,13 +75,16 @@ def _dialects(quoting: str | None) -> list[dict[str, Any]]:
 def _may_be_text(above: Parsed, header: list[str], below: Parsed, is_spaced: bool) -> bool:
     """Whether the header could as well be a text, which would be lost with the rows above it."""
     titles = [row for row in above if row and filled(row)]
-    if titles and any(map(_NUMBER.fullmatch, header)):
+    if titles and any(map(NUMBER.fullmatch, header)):
         return True
     rows = [row for row in below if row and fits(row, header)]
-    if any(all(map(_NUMBER.fullmatch, cells)) for cells in zip(*rows, strict=False)):
-        return False
-    if not titles:  # "Great video, content"
-        return is_spaced and any(" " in name.strip() for name in header)
+    is_wordy = is_spaced and any(" " in name.strip() for name in header)  # "Great video, content"
+    # Prose has a number beside a comma now and then, as in "It costs 1,000".
+    is_in_prose = bool(titles) and (is_wordy or (is_spaced and len(titles) > 1))
+    if any(all(map(NUMBER.fullmatch, cells)) for cells in zip(*rows, strict=False)):
+        return is_in_prose and len(rows) < _ROWS_THAT_CONVINCE
+    if not titles:
+        return is_wordy
     # A spreadsheet pads its title with delimiters, and people set one apart with an empty line.
     is_marked = len(titles[0]) > filled(titles[0]) or not filled(above[-1] or [])
     return is_spaced or not (is_marked or len(rows) == len(below) >= _ROWS_THAT_CONVINCE)
