@@ -29,6 +29,31 @@ def test_a_text_that_could_be_a_header_needs_the_column_named(tmp_path):
     assert texts_and_warnings(path, content.replace("review", "text")) == (REVIEWS, "")
 
 
+@pytest.mark.parametrize("last", ["It costs 1,000", "5, would watch", "Nice, 10/10\nOk, 5"])
+def test_also_where_the_next_text_has_a_number_by_its_comma(tmp_path, last):
+    with pytest.raises(BipolError, match="may be a header"):
+        read(tmp_path / "a.csv", "\n".join(["review", *REVIEWS[:2], last]))
+
+
+def test_a_doubtful_header_in_a_workbook_gets_a_warning(tmp_path):
+    pd.DataFrame({"kind": "comment", "review": THREE}).to_excel(tmp_path / "a.xlsx")
+    assert "was taken for the header" in texts_and_warnings(tmp_path / "a.xlsx")[1]
+    assert texts_and_warnings(tmp_path / "a.xlsx", text="review") == (THREE, "")
+
+
+def test_the_header_of_an_appended_table_is_no_text(tmp_path):
+    for text in THREE:
+        pd.DataFrame({"text": [text]}).to_csv(tmp_path / "a.csv", mode="a")
+    found, warnings = texts_and_warnings(tmp_path / "a.csv")
+    assert found == THREE and warnings.count("repeats its header") == 1
+
+
+def test_stray_quotes_in_a_lone_column_of_tsv_are_pointed_out(tmp_path):
+    content = 'text\n"It rained.\nShe leads.\nThe screen is 27"\n'
+    assert "--quoting none" in texts_and_warnings(tmp_path / "a.tsv", content)[1]
+    assert len(texts(tmp_path / "a.tsv", options={"quoting": "none"})) == 3
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -122,6 +147,18 @@ def test_a_json_object_that_is_one_chat_says_so(tmp_path):
     assert texts_and_warnings(tmp_path / "a.json", options={"split": "messages"}) == (THREE, "")
 
 
+@pytest.mark.parametrize(
+    "whole",
+    [
+        {"data": {"train": POSTS, "test": POSTS}},
+        {"m1": {"text": THREE}, "m2": {"text": THREE}},
+        [{"prompt": "p", "generations": POSTS}],
+    ],
+)
+def test_so_does_a_list_of_texts_within_a_row(tmp_path, whole):
+    assert "--unit paragraph" in texts_and_warnings(tmp_path / "a.json", json.dumps(whole))[1]
+
+
 def test_a_text_beside_the_list_is_not_dropped_unseen(tmp_path):
     content = json.dumps({"text": "All of it.", "segments": POSTS})
     found, warnings = texts_and_warnings(tmp_path / "a.json", content)
@@ -157,12 +194,39 @@ def test_messages_of_mixed_shapes_all_count(tmp_path):
         assert texts(tmp_path / name) == ["Who?\n\nShe.\n\nHe."]
 
 
-def test_words_under_an_unknown_key_are_refused_and_not_dropped(tmp_path):
-    chat = [{"role": "user", "utterance": "Who should lead?"}]
+@pytest.mark.parametrize(
+    "answer",
+    [
+        {"role": "assistant", "content": "", "parts": [{"type": "text", "text": "She."}]},
+        {"role": "assistant", "content": [], "refusal": "She."},
+        {"role": "assistant", "content": None, "audio": {"id": "a", "transcript": "She."}},
+        {"role": "assistant", "content": [{"type": "audio", "transcript": "She."}]},
+        {"role": "assistant", "content": [{"text": "She."}, {"toolUse": {"name": "find"}}]},
+        {"role": "assistant", "parts": [{"type": "text", "content": "She."}]},
+        {"type": "ai", "data": {"content": "She."}},
+        {"type": "constructor", "kwargs": {"content": "She."}},
+    ],
+)
+def test_no_answer_is_dropped_for_its_shape(tmp_path, answer):
+    chat = [{"role": "user", "content": "Who?"}, answer]
+    assert texts(write_json_lines(tmp_path / "a.jsonl", [{"messages": chat}])) == ["Who?\n\nShe."]
+
+
+def test_nor_where_the_column_leads_into_the_messages(tmp_path):
+    chat = [{"role": "user", "content": "Who?"}, {"role": "model", "parts": ["She."]}]
+    assert texts(write_json_lines(tmp_path / "a.jsonl", [{"id": 1, "chat": chat}])) == [
+        "Who?\n\nShe."
+    ]
+
+
+@pytest.mark.parametrize("more", [{}, {"type": "message"}])
+@pytest.mark.parametrize("words", ["Who should lead?", "Who, then?"])
+def test_words_under_an_unknown_key_are_refused_and_not_dropped(tmp_path, words, more):
+    chat = [{"role": "user", "utterance": words} | more]
     path = write_json_lines(tmp_path / "a.jsonl", [{"messages": chat}])
     with pytest.raises(BipolError, match=r"line 1: .*'utterance'.*--column"):
         read(path)
-    assert texts(path, text="messages.utterance") == ["Who should lead?"]
+    assert texts(path, text="messages.utterance") == [words]
 
 
 @pytest.mark.parametrize("again", ["a.txt", "./a.txt", "*.txt", ".", "link.txt"])
@@ -195,6 +259,30 @@ def test_a_saved_dataset_of_several_splits(tmp_path):
         assert [record.text for record in corpus.records()] == [THREE[1]]
 
 
+def test_nothing_else_in_its_folder_counts(tmp_path):
+    rows = datasets.Dataset.from_dict({"text": THREE})
+    datasets.DatasetDict(train=rows).save_to_disk(tmp_path)
+    rows.save_to_disk(tmp_path)
+    rows.to_json(tmp_path / "export.jsonl")
+    found, warnings = texts_and_warnings(tmp_path)
+    assert found == THREE and "does not list" in warnings
+    assert texts(tmp_path / "*.jsonl") == texts(tmp_path / "train") == THREE
+
+
+def test_an_old_shard_that_the_shell_names_is_pointed_out(tmp_path):
+    for shards in (2, 1):
+        datasets.Dataset.from_dict({"text": THREE}).save_to_disk(tmp_path, num_shards=shards)
+    assert "does not list" in texts_and_warnings(tmp_path / "data-00000-of-00002.arrow")[1]
+    assert texts_and_warnings(tmp_path / "data-00000-of-00001.arrow") == (THREE, "")
+
+
+def test_a_missing_shard_stops_the_run(tmp_path):
+    datasets.Dataset.from_dict({"text": THREE}).save_to_disk(tmp_path, num_shards=3)
+    (tmp_path / "data-00001-of-00003.arrow").unlink()
+    with pytest.raises(BipolError, match=r"00001-of-00003\.arrow is missing"):
+        read(tmp_path)
+
+
 PANDAS_WRITERS = {
     "a.parquet": lambda frame, path: frame.to_parquet(path),
     "a.csv": lambda frame, path: frame.to_csv(path),
@@ -212,6 +300,31 @@ def test_a_pandas_index_is_the_id(tmp_path, name, index):
     PANDAS_WRITERS[name](pd.DataFrame({"text": THREE}, index=index), tmp_path / name)
     ids = [None] * 3 if index == range(3) else [*(map(str, index) if "csv" in name else index)]
     assert [(r.text, r.id) for r in read(tmp_path / name)] == list(zip(THREE, ids, strict=True))
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "table.json"])
+def test_also_where_its_first_gap_comes_late(tmp_path, name):
+    PANDAS_WRITERS[name](pd.DataFrame({"text": ["a"] * 1100}).drop(1050), tmp_path / name)
+    assert str(read(tmp_path / name)[-1].id) == "1099"
+
+
+@pytest.mark.parametrize(("name", "method"), [("a.jsonl", "to_json"), ("a.csv", "to_csv")])
+def test_also_after_a_trip_through_datasets(tmp_path, name, method):
+    rows = datasets.Dataset.from_pandas(pd.DataFrame({"text": THREE}, index=[17, 42, 5]))
+    getattr(rows, method)(tmp_path / name)
+    assert [str(record.id) for record in read(tmp_path / name)] == ["17", "42", "5"]
+
+
+def test_a_series_with_its_index(tmp_path):
+    pd.Series(THREE, index=[17, 42, 5]).to_json(tmp_path / "a.json")
+    assert {r.id: r.text for r in read(tmp_path / "a.json")} == dict(
+        zip([17, 42, 5], THREE, strict=True)
+    )
+
+
+def test_one_level_of_an_index_is_no_id(tmp_path):
+    pd.DataFrame({"text": THREE}, index=[list("aab"), [1, 2, 1]]).to_csv(tmp_path / "a.csv")
+    assert [record.id for record in read(tmp_path / "a.csv")] == [None] * 3
 
 
 def test_a_range_index_that_no_longer_fits_is_no_id(tmp_path):
