@@ -76,7 +76,7 @@ class JsonStream:
 
     def check_end(self) -> None:
         if self.peek():
-            raise self.error("not JSON (Extra data).")
+            raise self.error("not JSON (Extra data). For JSON Lines, write one object a line.")
 
     def error(self, message: object) -> BipolError:
         return self._source.error(self.line(), message)
