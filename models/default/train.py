@@ -71,6 +71,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     for turn in mixture.LATER_RATES:
         stages.append(mixture.later_stage(data, seed, scale, turn))
         key = fit.fit(network, stages[-1], key, out, seed)
+    stages.append(mixture.closing_stage(data, seed, scale, stages[1:]))
+    fit.fit(network, stages[-1], key, out, seed)
 
     shape = export.export(network, export.corpus(data, stages), out / "default")
     for folder, encoder in ((out / "fast", None), (out / "default", shape)):

@@ -228,7 +228,8 @@ def test_neither_the_encoder_nor_the_tables_see_a_held_out_text(data, tmp_path):
         (tmp_path / path.parent.name).mkdir(exist_ok=True)
         rows.to_parquet(tmp_path / path.parent.name / path.name)
     folder = DataFolder(tmp_path, tmp_path)
-    stages = mixture.first_stage(folder, 0, 1), mixture.later_stage(folder, 0, 1, turn=2)
+    stages = [mixture.first_stage(folder, 0, 1), mixture.later_stage(folder, 0, 1, turn=2)]
+    stages.append(mixture.closing_stage(folder, 0, 1, stages[1:]))
     rows = [
         row for stage in stages for example in stage.examples for row in (example, example.twin)
     ]

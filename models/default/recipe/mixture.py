@@ -43,6 +43,7 @@ SWEDISH_SETS = {
 EDITED_PROSE_SOURCES = {"ntrex", "flores", "pud"}
 LONGEST_TRANSLATED = 450
 LATER_RATES = {1: (0.85, 0.55), 2: (0.55, 0.0)}  # by turn
+CLOSING_RATES, CLOSING_SHARE = (0.25, 0.0), 0.09
 LATER_SHARES = {
     "train/dynahate": 0.4,
     "prejudice/gab_hate": 0.85,
@@ -130,6 +131,13 @@ def later_stage(data: DataFolder, seed: int, scale: float, turn: int) -> Stage:
         *varied(draw, contrasts(draw), swapped=0.25, translated=0),
     ]
     return Stage(as_read(examples), LATER_RATES[turn])
+
+
+def closing_stage(data: DataFolder, seed: int, scale: float, earlier: list[Stage]) -> Stage:
+    """Adverts, refusals and affirmations, among earlier rows that keep the rest in mind."""
+    draw, seen = Draw(data, seed, scale, turn=0), [e for stage in earlier for e in stage.examples]
+    reminders = draw.rng("closing").sample(seen, int(CLOSING_SHARE * len(seen)))
+    return Stage(reminders + 2 * as_read(contrasts(draw, "closing")), CLOSING_RATES)
 
 
 def from_sets(
@@ -265,11 +273,9 @@ def small_talk(draw: Draw) -> list[Example]:
     return remarks + mentions(draw)
 
 
-def contrasts(draw: Draw) -> list[Example]:
-    """Calm stereotypes beside harmless look-alikes, without which the wording alone is flagged."""
-    rows = [
-        row for lang in ("en", "sv") for row in model_made.written(draw.data, lang, "contrasts")
-    ]
+def contrasts(draw: Draw, name: str = "contrasts") -> list[Example]:
+    """Calm prejudice beside harmless look-alikes, without which the wording alone is flagged."""
+    rows = [row for lang in ("en", "sv") for row in model_made.written(draw.data, lang, name)]
     return [replace(row, weight=1.5) for row in draw.some(rows, len(rows))]
 
 
