@@ -20,9 +20,9 @@ READING: dict[str, dict[str, Any]] = {
 }
 # The encoder joins in between these probabilities, and for texts of up to `short` characters.
 CASCADES = {
-    "mab": {"low": 0.42, "high": 0.85, "short": 100, "encoder_weight": 0.6, "short_weight": 0.7},
+    "mab": {"low": 0.42, "high": 0.73, "short": 100, "encoder_weight": 0.6, "short_weight": 0.7},
     "prejudice": {
-        "low": 0.18,
+        "low": 0.12,
         "high": 1,
         "short": 120,
         "encoder_weight": 0.65,

@@ -43,7 +43,7 @@ SWEDISH_SETS = {
 EDITED_PROSE_SOURCES = {"ntrex", "flores", "pud"}
 LONGEST_TRANSLATED = 450
 LATER_RATES = {1: (0.85, 0.55), 2: (0.55, 0.0)}  # by turn
-CLOSING_RATES, CLOSING_SHARE = (0.25, 0.0), 0.09
+CLOSING_RATES, REMINDER_SHARE, CLOSING_POSTS_SHARE = (0.25, 0.0), 0.07, 0.6
 LATER_SHARES = {
     "train/dynahate": 0.4,
     "prejudice/gab_hate": 0.85,
@@ -134,10 +134,13 @@ def later_stage(data: DataFolder, seed: int, scale: float, turn: int) -> Stage:
 
 
 def closing_stage(data: DataFolder, seed: int, scale: float, earlier: list[Stage]) -> Stage:
-    """Adverts, refusals and affirmations, among earlier rows that keep the rest in mind."""
-    draw, seen = Draw(data, seed, scale, turn=0), [e for stage in earlier for e in stage.examples]
-    reminders = draw.rng("closing").sample(seen, int(CLOSING_SHARE * len(seen)))
-    return Stage(reminders + 2 * as_read(contrasts(draw, "closing")), CLOSING_RATES)
+    """Adverts, refusals and affirmations. Alone, they would pull the model away from real posts."""
+    draw, seen = Draw(data, seed, scale, turn=4), [e for stage in earlier for e in stage.examples]
+    sets = {name: PREJUDICE_SETS[name] for name in LATER_SHARES if name != "train/dynahate"}
+    posts = model_made.with_second_opinion(from_sets(draw.times(CLOSING_POSTS_SHARE), sets))
+    new = varied(draw, posts, swapped=0.25, translated=0.05) + 2 * contrasts(draw, "closing")
+    reminders = draw.rng("closing").sample(seen, int(REMINDER_SHARE * len(seen)))
+    return Stage(reminders + as_read(new), CLOSING_RATES)
 
 
 def from_sets(
