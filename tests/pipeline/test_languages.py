@@ -13,7 +13,7 @@ def test_each_row_is_scored_as_in_a_run_of_its_own_language():
     rows = predict(MIXED, lang="auto", model="fast")
     assert [row.get("lang") for row in rows] == ["en", None, "sv", None, "sv", "en", None]
     assert [row["flagged"] is None for row in rows] == [row.get("lang") is None for row in rows]
-    for row in filter(lambda row: "lang" in row, rows):
+    for row in filter(lambda row: row["lang"], rows):
         (alone,) = predict([row["text"]], lang=row["lang"], model="fast")
         assert row == {**alone, "row": row["row"], "lang": row["lang"]}
 

@@ -139,8 +139,8 @@ def test_the_demo_and_the_evaluate_module(model):
     assert (flat["gender_attacked"], flat["age_attacked"]) == (4, 0)
     assert flat["bipol_by_a"] == score(TEXTS[::2]).bipol
 
-    app = pytest.importorskip("bipol_metric.demo.app", reason="needs the 'demo' extra")
-    page = app.score_pasted({"en": {"m": "m"}}, "\n".join(TEXTS), "en", "m", 0.5, "prejudice")
+    form = pytest.importorskip("bipol_metric.demo.form", reason="needs the 'demo' extra")
+    page = form.score_pasted({"en": {"m": "m"}}, "\n".join(TEXTS), "en", "m", 0.5, "prejudice")
     assert "Who is attacked" in page
 
 

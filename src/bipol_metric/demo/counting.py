@@ -67,6 +67,7 @@ def count(offer: Offer, work: Work, *sinks: RowSink) -> Result:
     own = job_for(settings).engine.setup
     tally, selector = Tally(), Selector("text", work.unique)
     (samples,) = selector.samples([_batch(work)])
+    samples.columns.pop("prompt")  # digests, which only tell repeats apart
     check = Check(_sheet(samples, dict(work.labels)))
 
     with with_word_lists(settings, work.choice.lexicon) as settings:
