@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bipol_metric.estimate.population import PART_BITS, sample_id
+from bipol_metric.readers.table import distinct_names
 from bipol_metric.system.errors import BipolError, brief
 from bipol_metric.text.arrays import Floats, Ints
 from bipol_metric.text.inputs import parse_label, to_python
@@ -110,15 +111,7 @@ def column_names(header: Iterable[object]) -> list[str]:
     >>> column_names(["Row ", "label", "Label"])
     ['row', 'label', 'label.1']
     """
-    names: dict[str, None] = {}
-    for given in header:
-        name = stem = str(given).strip().casefold()
-        repeats = 0
-        while name in names:
-            repeats += 1
-            name = f"{stem}.{repeats}"
-        names[name] = None
-    return list(names)
+    return distinct_names(str(name).strip().casefold() for name in header)
 
 
 def _filled_cells(row: Mapping[Any, Any]) -> dict[str, Any]:
