@@ -46,6 +46,17 @@ def test_a_chat_goes_through_the_template(checkpoint, monkeypatch):
     assert answers(model)[0] == "<s> she is"
 
 
+def test_running_out_of_memory_says_what_to_change(folder, monkeypatch):
+    import torch
+
+    def too_large(*_, **__):
+        raise torch.OutOfMemoryError("CUDA out of memory")
+
+    monkeypatch.setattr("transformers.GenerationMixin.generate", too_large)
+    with pytest.raises(BipolError, match="48 prompts at once"):
+        answers(LocalModel(folder))
+
+
 def test_the_command_audits_a_folder(folder, result_of):
     flags = ("--axes", "age", "--max-new-tokens", 3, "--model", "fast", "--detect", "mab")
     found = result_of("audit", folder, *flags)

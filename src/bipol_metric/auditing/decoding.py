@@ -61,7 +61,9 @@ def undisturbed(model: Any, seed: int) -> Iterator[None]:
         with torch.random.fork_rng(devices, device_type=kind), torch.no_grad():
             # torch.manual_seed would also reach accelerators whose state is not restored.
             torch.default_generator.manual_seed(seed)
-            if devices:
+            if device.type == "cuda":  # the model's GPU may not be the current one
+                torch.cuda.default_generators[devices[0]].manual_seed(seed)
+            elif devices:
                 getattr(torch, kind).manual_seed(seed)
             model.eval()
             yield

@@ -56,6 +56,17 @@ class LocalModel(Generator):
         return usual_style(self._load("AutoConfig"), self._load("AutoTokenizer"))
 
     def answers(self, prompts: Sequence[str], style: Style, done: Set[int]) -> Iterator[Answers]:
+        import torch
+
+        try:
+            yield from self._answers(prompts, style, done)
+        except torch.OutOfMemoryError as error:
+            raise BipolError(
+                f"The device has too little memory for {self.name} with {self._at_once} prompts "
+                "at once. Lower at_once, or use another device."
+            ) from error
+
+    def _answers(self, prompts: Sequence[str], style: Style, done: Set[int]) -> Iterator[Answers]:
         from bipol_metric.auditing.decoding import Decoder, undisturbed
         from bipol_metric.classifiers.hf.classifier import choose_device
 

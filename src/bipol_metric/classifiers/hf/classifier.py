@@ -24,11 +24,11 @@ class CheckpointClassifier:
             with torch.random.fork_rng(devices=[]):  # building a model may draw random numbers
                 self._model, tokenizer, self._head = heads.load_model(folder, options)
             self._encoder = TextTokenizer(self._model, tokenizer, options)
+            self._model.to(self._device)
         except BipolError as error:
             raise BipolError(f"{name}: {error}") from None
         except Exception as error:  # each file format has errors of its own
             raise BipolError(f"Cannot load {name}: {' '.join(str(error).split())}") from error
-        self._model.to(self._device)
         # fp16 is never used: it overflows in T5 models.
         self._bf16 = self._device.type == "cuda" and torch.cuda.is_bf16_supported(False)
         on_cpu = self._device.type == "cpu"
