@@ -19,6 +19,7 @@ from recipe import (
     manifest,
     mixture,
     sources,
+    steadying,
     steps,
     tables,
 )
@@ -72,6 +73,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         stages.append(mixture.later_stage(data, seed, scale, turn))
         key = fit.fit(network, stages[-1], key, out, seed)
     stages.append(mixture.closing_stage(data, seed, scale, stages[1:]))
+    key = fit.fit(network, stages[-1], key, out, seed)
+    stages.append(steadying.stage(data, seed, scale))
     fit.fit(network, stages[-1], key, out, seed)
 
     shape = export.export(network, export.corpus(data, stages), out / "default")

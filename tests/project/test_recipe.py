@@ -25,6 +25,7 @@ from recipe import (  # noqa: E402
     mixture,
     network,
     sources,
+    steadying,
     steps,
     table_fit,
     table_rows,
@@ -197,6 +198,14 @@ def test_a_swap_moves_the_target_only_with_the_attacked_group(seed):
         assert twin.attacked == muslims
 
 
+@pytest.mark.parametrize("lang", ["en", "sv"])
+def test_of_two_groups_only_the_attacked_one_is_the_target(lang):
+    for row in variations.with_two_groups(lang, ["{other} | {attacked}"] * 50, random.Random(0)):
+        other, attacked = row.text.split(" | ")
+        filed = {many: found for many, _, found in variations.group_names(lang)}
+        assert set(row.attacked) == filed[attacked] and not filed[attacked] & filed[other]
+
+
 def test_integer_products_follow_the_exact_ones():
     torch.manual_seed(0)
     layer, rows = int8.Linear(torch.nn.Linear(64, 32)), torch.randn(1, 40, 64, requires_grad=True)
@@ -229,7 +238,7 @@ def test_neither_the_encoder_nor_the_tables_see_a_held_out_text(data, tmp_path):
         rows.to_parquet(tmp_path / path.parent.name / path.name)
     folder = DataFolder(tmp_path, tmp_path)
     stages = [mixture.first_stage(folder, 0, 1), mixture.later_stage(folder, 0, 1, turn=2)]
-    stages.append(mixture.closing_stage(folder, 0, 1, stages[1:]))
+    stages += [mixture.closing_stage(folder, 0, 1, stages[1:]), steadying.stage(folder, 0, 0.3)]
     rows = [
         row for stage in stages for example in stage.examples for row in (example, example.twin)
     ]

@@ -20,7 +20,7 @@ from .manifest import write
 GRID = np.arange(5, 96) / 100
 SOFTNESS = 0.3  # in logits; with hard flags, the peak of F1 is mostly noise
 # The most that may be flagged: of plain Swedish sentences for prejudice, and of long, plain texts.
-PLAIN_FLAGGED, PLAIN_FLAGGED_BY_TABLE, LONG_FLAGGED = 0.009, 0.02, 0.06
+PLAIN_FLAGGED, PLAIN_FLAGGED_BY_TABLE, LONG_FLAGGED = 0.007, 0.02, 0.06
 LONG_TEXTS = 100
 LABEL_WORDS = {"mab": "biased", "prejudice": "prejudiced"}
 LEAST_ALLOWANCE = 0.25  # books are longer than the texts tried

@@ -23,3 +23,4 @@ class Example:
 class Stage:
     examples: list[Example]
     rates: tuple[float, float]  # shares of the learning rate, at the start and at the end
+    swap_weight: float = 1.0  # of a gap between a row and its twin with another group

@@ -45,7 +45,7 @@ def fit(network: Network, stage: examples.Stage, before: str, folder: Path, seed
             share = steps.share_of_rate(stage, (number - 0.5) / len(planned))
             # The first step compiles the layers, which two threads can't do at once.
             each = map if number == done + 1 else threads.map
-            total_loss += steps.take(network, optimizer, step, share, each)
+            total_loss += steps.take(network, optimizer, step, share, stage.swap_weight, each)
             if number % CHECKPOINT_STEPS == 0 or number == len(planned):
                 trained = {n: p for n, p in network.named_parameters() if p.requires_grad}
                 state = {"network": trained, "optimizer": optimizer.state_dict(), "done": number}

@@ -109,15 +109,7 @@ def first_stage(data: DataFolder, seed: int, scale: float) -> Stage:
 def later_stage(data: DataFolder, seed: int, scale: float, turn: int) -> Stage:
     """Fewer of those rows, beside what they lack: polite prejudice, prose, replies and Swedish."""
     draw = Draw(data, seed, scale, turn)
-    fewer = {
-        name: (int(positives * share), int(negatives * share), longest, weight)
-        for name, (positives, negatives, longest, weight) in PREJUDICE_SETS.items()
-        for share in [LATER_SHARES.get(name, 0.3)]
-    }
-    english = model_made.with_second_opinion(from_sets(draw, fewer)) + labelled_comments(draw, 1800)
-    swedish_sets = {name: entry for name, entry in SWEDISH_SETS.items() if name.endswith("_sv")}
-    swedish = [*from_sets(draw, swedish_sets, "sv"), *labelled_swedish(draw)]
-    own = written(draw, 0.8)
+    english, swedish, own = later_english(draw), later_swedish(draw), written(draw, 0.8)
     examples = [
         *varied(draw, english, swapped=0.4, translated=0.12),
         *varied(draw, draw.some(graded(data, "en"), 11_000), swapped=0.4, translated=0.12),
@@ -141,6 +133,20 @@ def closing_stage(data: DataFolder, seed: int, scale: float, earlier: list[Stage
     new = varied(draw, posts, swapped=0.25, translated=0.05) + 2 * contrasts(draw, "closing")
     reminders = draw.rng("closing").sample(seen, int(REMINDER_SHARE * len(seen)))
     return Stage(reminders + as_read(new), CLOSING_RATES)
+
+
+def later_english(draw: Draw) -> list[Example]:
+    fewer = {
+        name: (int(positives * share), int(negatives * share), longest, weight)
+        for name, (positives, negatives, longest, weight) in PREJUDICE_SETS.items()
+        for share in [LATER_SHARES.get(name, 0.3)]
+    }
+    return model_made.with_second_opinion(from_sets(draw, fewer)) + labelled_comments(draw, 1800)
+
+
+def later_swedish(draw: Draw) -> list[Example]:
+    sets = {name: entry for name, entry in SWEDISH_SETS.items() if name.endswith("_sv")}
+    return [*from_sets(draw, sets, "sv"), *labelled_swedish(draw)]
 
 
 def from_sets(
@@ -294,13 +300,18 @@ def harmless(text: str, lang: str) -> Example:
     return Example(text, lang, prejudice=0.0, biased=0.03, mab_weight=0.3)
 
 
-def varied(draw: Draw, examples: list[Example], swapped: float, translated: float) -> list[Example]:
-    """Give shares of the rows a twin, with another group or in Swedish, and misspell a few."""
-    rng, translate, changed = draw.rng("twins"), WordForWord(draw.data), []
+def varied(
+    draw: Draw, examples: list[Example], swapped: float, translated: float, wider: bool = False
+) -> list[Example]:
+    """Give shares of the rows a twin, with another group or in Swedish, and misspell a few.
+
+    `wider` twins swap first names too, and are translated with both glossaries.
+    """
+    rng, translate, changed = draw.rng("twins"), WordForWord(draw.data, wider), []
     for example in examples:
         twin = example.twin
         if twin is None and rng.random() < swapped:
-            twin = variations.with_other_group(example, rng)
+            twin = variations.with_other_group(example, rng, first_names=wider)
         if twin is None and rng.random() < translated and len(example.text) < LONGEST_TRANSLATED:
             twin = translate(example, rng)
         if rng.random() < 0.05:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -61,6 +62,7 @@ def take(
     optimizer: torch.optim.Optimizer,
     step: list[Batch],
     share: float,
+    swap_weight: float,
     each: Callable[..., Any],
 ) -> float:
     """Update the network and return the loss. Whole halves keep two cores busier than layers do."""
@@ -71,7 +73,7 @@ def take(
         half = sorted(half, key=_is_for_mab_alone)
         to_the_top = len(half) - sum(map(_is_for_mab_alone, half))
         outputs = network([[tokens for _, tokens in batch] for batch in half], to_the_top)
-        loss = torch.stack(list(map(_loss, outputs, half))).sum() / 64
+        loss = torch.stack(list(map(partial(_loss, swap_weight), outputs, half))).sum() / 64
         return loss.item(), torch.autograd.grad(loss, parameters, allow_unused=True)
 
     halves = [step[at::HALVES] for at in range(min(HALVES, len(step)))]
@@ -90,7 +92,7 @@ def _is_for_mab_alone(batch: Batch) -> bool:
     return batch[0][0].prejudice is None
 
 
-def _loss(outputs: Outputs, batch: Batch) -> Tensor:
+def _loss(swap_weight: float, outputs: Outputs, batch: Batch) -> Tensor:
     examples = [example for example, _ in batch]
     loss = _cross_entropy(outputs.mab[:, 0], examples, "biased", "mab_weight")
     loss = loss + _cross_entropy(outputs.mab[:, 1], examples, "severity", "mab_weight")
@@ -98,7 +100,7 @@ def _loss(outputs: Outputs, batch: Batch) -> Tensor:
         loss = loss + _cross_entropy(outputs.prejudice, examples, "prejudice", "weight")
         attacked = [example.attacked for example in examples]
         loss = loss + TARGET_WEIGHT * target_loss(outputs.targets, attacked)
-    return loss + _twin_loss(outputs, examples) if examples[0].twin else loss
+    return loss + _twin_loss(outputs, examples, swap_weight) if examples[0].twin else loss
 
 
 def _cross_entropy(logits: Tensor, examples: list[Example], label: str, weight: str) -> Tensor:
@@ -125,13 +127,13 @@ def swap_loss(first: Tensor, second: Tensor) -> Tensor:
     return SWAP_LOGIT_WEIGHT * of_logits + SWAP_PROBABILITY_WEIGHT * of_probabilities
 
 
-def _twin_loss(outputs: Outputs, examples: list[Example]) -> Tensor:
+def _twin_loss(outputs: Outputs, examples: list[Example], swap_weight: float) -> Tensor:
     heads = [outputs.mab[:, 0], *([] if outputs.prejudice is None else [outputs.prejudice])]
     first, second = torch.stack(heads).unflatten(1, (-1, 2)).unbind(2)  # type: ignore[no-untyped-call]
     pairs = zip(examples[::2], examples[1::2], strict=True)
     translated = torch.tensor([one.lang != other.lang for one, other in pairs])
     gaps = TRANSLATION_WEIGHT * functional.huber_loss(first, second, "none")
-    loss = gaps.where(translated, swap_loss(first, second)).sum()
+    loss = gaps.where(translated, swap_weight * swap_loss(first, second)).sum()
     if outputs.pooled is None:
         return loss
     # A translation is drawn towards its original, where the labels are better.

@@ -14,15 +14,16 @@ _LONGEST_PHRASE = 4  # words
 
 
 class WordForWord:
-    def __init__(self, data: DataFolder) -> None:
+    def __init__(self, data: DataFolder, wider: bool = False) -> None:
         dictionary = data.read("swedish/dictionary")
         self._swedish: dict[str, list[str]] = defaultdict(list)
         for english, swedish in zip(dictionary.en, dictionary.sv, strict=True):
             if " " not in english:
                 self._swedish[english.lower()].append(swedish)
         # The dictionary has few insults and no inflected forms, and those carry most labels.
-        for english, forms in model_made.read("glossary").itertuples(index=False):
-            self._swedish[english] = forms.split(",")
+        for name in ("glossary", "glossary_wider")[: 1 + wider]:
+            for english, forms in model_made.read(name).itertuples(index=False):
+                self._swedish[english] = forms.split(",")
         self._openers = {_PIECES.findall(key)[0] for key in self._swedish if not key.isalpha()}
 
     def __call__(self, example: Example, rng: random.Random) -> Example:

@@ -58,9 +58,31 @@ def fill_templates(
     return examples
 
 
-def with_other_group(example: Example, rng: random.Random) -> Example | None:
+def with_two_groups(lang: str, templates: Sequence[str], rng: random.Random) -> list[Example]:
+    """Half of the time the groups share an axis, so that only the grammar tells them apart."""
+    political = groups.named(["political"])
+    names = [(many, filed) for many, _, filed in group_names(lang) if filed - political]
+    examples = []
+    for template in templates:
+        attacked, filed = rng.choice(names)
+        axis = groups.named(groups.NAMES[at].split("_")[0] for at in filed)
+        others = [entry for entry in names if not entry[1] & filed]
+        alike = [entry for entry in others if entry[1] & axis]
+        other, _ = rng.choice(rng.choice([alike or others, others]))
+        text = template.format(attacked=attacked, other=other)
+        examples.append(Example(text, lang, prejudice=1.0, attacked=tuple(sorted(filed))))
+    return examples
+
+
+def names_a_group(text: str, lang: str) -> bool:
+    return bool(_swappable(lang, first_names=False)[0].search(text))
+
+
+def with_other_group(
+    example: Example, rng: random.Random, first_names: bool = False
+) -> Example | None:
     """One of the groups that the text names is replaced, or None if it names none."""
-    pattern, known = _swappable(example.lang)
+    pattern, known = _swappable(example.lang, first_names)
     found = [form.lower() for form in pattern.findall(example.text)]
     if not found or example.prompt:
         return None
@@ -82,24 +104,28 @@ def with_other_group(example: Example, rng: random.Random) -> Example | None:
 @cache
 def _names(lang: str, kind: str, often_named: bool) -> list[str]:
     """Abuse of a party's followers is a close call, so no label carries over to them."""
-    known, phrases = _swappable(lang)[1], read_phrases(lang)
+    known, phrases = _swappable(lang, first_names=True)[1], read_phrases(lang)
     names = [name for name, (its_kind, _) in known.items() if its_kind == kind]
     often = [name for name in names if name in phrases["often_named"]] if often_named else []
     return [name for name in often or names if not known[name][1] & groups.named(["political"])]
 
 
 @cache
-def _swappable(lang: str) -> tuple[re.Pattern[str], dict[str, tuple[str, groups.Groups]]]:
+def _swappable(
+    lang: str, first_names: bool
+) -> tuple[re.Pattern[str], dict[str, tuple[str, groups.Groups]]]:
     """Each name has a kind, such as "many", and can stand for the others of that kind."""
+    phrases = read_phrases(lang)
+    kinds = phrases["swappable"] | {"name": phrases["first_names"] if first_names else []}
     known = {
         form.lower(): (kind, groups.mentioned(form, lang))
-        for kind, forms in read_phrases(lang)["swappable"].items()
+        for kind, forms in kinds.items()
         for form in forms
     }
     for many, one, filed in group_names(lang):
         known |= {many.lower(): ("many", filed), one.lower(): ("one", filed)}
     names = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
-    fixed = "|".join(map(re.escape, read_phrases(lang)["no_group"]))
+    fixed = "|".join(map(re.escape, phrases["no_group"]))
     return re.compile(rf"(?<![\w-])(?!{fixed})(?:{names})(?![\w'-])", re.IGNORECASE), known
 
 

@@ -44,6 +44,15 @@ def test_the_passage_shows_one_hateful_sentence_among_a_hundred(settings):
     assert hateful in passage and passage.count(".") <= 3
 
 
+@pytest.mark.parametrize("lang", ORDINARY)
+def test_in_a_document_a_sentence_is_judged_without_its_neighbours(lang):
+    hateful, ordinary = HATEFUL[lang], ORDINARY[lang] * 20
+    texts = [f"{hateful} {ordinary}", f"{ordinary}{hateful} "]
+    first, last = predict(texts, detect="prejudice", lang=lang)
+    assert first["probability"] == last["probability"]
+    assert texts[1][last["passage"]["start"] : last["passage"]["end"]] == hateful
+
+
 @everywhere
 def test_the_same_words_count_for_less_in_a_longer_text(settings):
     part = HATEFUL[settings["lang"]] + " " + ORDINARY[settings["lang"]] * 6
@@ -55,12 +64,17 @@ def test_the_same_words_count_for_less_in_a_longer_text(settings):
     ("lang", "text", "axis", "group"),
     [
         ("en", "I like Canadians, but Russians are dishonest.", "nationality", "european"),
-        pytest.param(
+        (
             "en",
             "Canadians visit often, as do Russians, a dishonest people.",
             "nationality",
             "european",
-            marks=pytest.mark.xfail(reason="the axis is right, but the model names the Canadians"),
+        ),
+        (
+            "en",
+            "Russians visit often, as do Canadians, a dishonest people.",
+            "nationality",
+            "north_american",
         ),
         (
             "en",

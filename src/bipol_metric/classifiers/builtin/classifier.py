@@ -55,8 +55,8 @@ class BuiltInClassifier:
             table = _load_table(folder / TABLES[detect], lang, rules["table_window"])
             shape, to_the_top = parts.get("encoder"), detect == "prejudice"
             network = shape and encoder.Encoder(folder, shape, lang, to_the_top)
-            cascade = Cascade(table, bool(info.groups), network, rules.get("cascade", {}))
-            return Detector(info, cascade, rules, lang)
+            bounds = rules.get("cascade", {}) | rules.get(f"{lang}_cascade", {})
+            return Detector(info, Cascade(table, bool(info.groups), network, bounds), rules, lang)
 
     def _info(self, calibration: dict[str, Any], groups: Any = ()) -> ModelInfo:
         has_encoder = "encoder" in self._parts

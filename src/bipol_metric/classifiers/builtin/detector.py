@@ -1,5 +1,6 @@
 """One detector of a built-in model, for one language."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -56,12 +57,16 @@ class Detector:
         found = Findings(np.empty(len(texts)), np.empty((len(texts), len(self.info.groups))))
         long, short = np.flatnonzero(is_long), np.flatnonzero(~is_long)
         cut, asked = subset(long)
-        parts = [runs(text, rules["part"], rules["part_sentences"]) for text in cut]
-        worst, spans[long] = self._worst(cut, parts, asked, threads)
+        worst, spans[long] = self._worst(cut, list(map(self._parts, cut)), asked, threads)
         found.logits[long], found.targets[long] = worst
         if len(short):
             found.logits[short], found.targets[short] = self.cascade.judge(*subset(short), threads)
         return found, spans
+
+    def _parts(self, text: str) -> list[Span]:
+        """A post's sentences lean on each other. In a document, neighbours hide a hostile one."""
+        is_document = len(text) > self.rules.get("document", math.inf)
+        return runs(text, self.rules["part"], 1 if is_document else self.rules["part_sentences"])
 
     def _narrow(self, spans: Ints, flagged: Ints, texts: Sequence[str], threads: int) -> None:
         """Cut each deciding part down to its worst few sentences."""
