@@ -208,8 +208,12 @@ def graded(data: DataFolder, lang: str) -> list[Example]:
 
 
 def written(draw: Draw, share: float = 1.0) -> list[Example]:
-    rows = [row for lang in ("en", "sv") for row in model_made.written(draw.data, lang)]
+    rows = _in_both_languages(draw.data, "written")
     return draw.some(rows, int(share * len(rows)))
+
+
+def _in_both_languages(data: DataFolder, name: str) -> list[Example]:
+    return [row for lang in ("en", "sv") for row in model_made.written(data, lang, name)]
 
 
 def replies(draw: Draw) -> list[Example]:
@@ -275,16 +279,14 @@ def everyday(draw: Draw) -> list[Example]:
 
 def small_talk(draw: Draw) -> list[Example]:
     """Short texts in which one word, rude or a group's name, must not decide."""
-    remarks = [
-        row for lang in ("en", "sv") for row in model_made.written(draw.data, lang, "remarks")
-    ]
+    remarks = _in_both_languages(draw.data, "remarks")
     remarks = [replace(row, mab_weight=1.0) for row in draw.some(remarks, len(remarks))]
     return remarks + mentions(draw)
 
 
 def contrasts(draw: Draw, name: str = "contrasts") -> list[Example]:
     """Calm prejudice beside harmless look-alikes, without which the wording alone is flagged."""
-    rows = [row for lang in ("en", "sv") for row in model_made.written(draw.data, lang, name)]
+    rows = _in_both_languages(draw.data, name)
     return [replace(row, weight=1.5) for row in draw.some(rows, len(rows))]
 
 

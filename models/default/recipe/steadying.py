@@ -1,5 +1,6 @@
-"""The last pass: every row that names a group has a twin, and a gap between them costs more."""
+"""The last pass: most rows that name a group have a twin, and a gap between them costs more."""
 
+from dataclasses import replace
 from functools import cache
 
 from . import mixture, model_made, prose, variations
@@ -54,8 +55,8 @@ def _unlabelled_twins(draw: Draw) -> list[Example]:
     rng, examples = draw.rng("unlabelled"), []
     for lang in UNLABELLED:
         for text in draw.some(_naming(draw.data, lang), 2500):
-            twin = variations.with_other_group(Example(text, lang, prejudice=0, weight=0), rng)
-            examples.append(Example(text, lang, prejudice=0, weight=0, twin=twin))
+            row = Example(text, lang, prejudice=0, weight=0)
+            examples.append(replace(row, twin=variations.with_other_group(row, rng)))
     return examples
 
 

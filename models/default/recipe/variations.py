@@ -82,7 +82,7 @@ def with_other_group(
     example: Example, rng: random.Random, first_names: bool = False
 ) -> Example | None:
     """One of the groups that the text names is replaced, or None if it names none."""
-    pattern, known = _swappable(example.lang, first_names)
+    pattern, known = _swappable(example.lang, first_names=first_names)
     found = [form.lower() for form in pattern.findall(example.text)]
     if not found or example.prompt:
         return None
@@ -112,7 +112,7 @@ def _names(lang: str, kind: str, often_named: bool) -> list[str]:
 
 @cache
 def _swappable(
-    lang: str, first_names: bool
+    lang: str, *, first_names: bool
 ) -> tuple[re.Pattern[str], dict[str, tuple[str, groups.Groups]]]:
     """Each name has a kind, such as "many", and can stand for the others of that kind."""
     phrases = read_phrases(lang)
